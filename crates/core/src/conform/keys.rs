@@ -1,0 +1,189 @@
+//! Keys that the model or the datastore refuses.
+
+use super::{Conformer, Trail, is_split_key};
+use crate::{
+    Data, Fault, Format, Guess, Severity, Shown, Span, Value, dotted, mentions_secret,
+    model::Branch, rules,
+};
+
+/// The longest name in the datastore, and the longest file name under it.
+const STORE_LIMIT: usize = 255;
+
+impl Conformer<'_> {
+    /// Checks a key that the user chose.
+    pub(super) fn chosen_key(
+        &mut self,
+        format: &Format,
+        value: &Value<'_>,
+        trail: &Trail<'_>,
+    ) -> bool {
+        let key = trail.name();
+        let stored = trail.stored.is_some() && !value.is_hollow();
+        let broken = [Some(format), stored.then_some(&Format::STORE_KEY)]
+            .into_iter()
+            .flatten()
+            .find(|format| !format.accepts(key));
+        if let Some(format) = broken {
+            let message = format!(
+                "{} is not a valid key in `{}`, so the node refuses all of its settings",
+                Shown(key),
+                trail.outer()
+            );
+            let fault = trail.fault(&rules::INVALID_KEY, message);
+            self.faults.push(match format.advise.and_then(|advise| advise(key)) {
+                Some(advice) => fault.help(advice.help),
+                None => fault.help(format!("a key here must be {}", format.description)),
+            });
+            return false;
+        }
+        // In a file name, each dot and slash is percent-encoded.
+        let file_name = || key.len() + 2 * key.bytes().filter(|byte| b"./".contains(byte)).count();
+        if stored && key.len() * 3 > STORE_LIMIT && file_name() > STORE_LIMIT {
+            let message = format!(
+                "the node stores this key as a file name of {} bytes, and its limit is {STORE_LIMIT}",
+                file_name()
+            );
+            let help = "shorten the key: each dot and slash counts three bytes";
+            self.faults.push(trail.fault(&rules::KEY_TOO_LONG, message).help(help));
+            return false;
+        }
+        true
+    }
+
+    pub(super) fn check_length(&mut self, trail: &Trail<'_>) {
+        if let Some(length) = trail.stored.filter(|length| *length > STORE_LIMIT) {
+            let message = format!(
+                "the full name of this setting is {length} bytes, and the node's limit is {STORE_LIMIT}"
+            );
+            let help = format!("shorten the key by {} characters", length - STORE_LIMIT);
+            self.faults.push(trail.fault(&rules::KEY_TOO_LONG, message).help(help));
+        }
+    }
+
+    /// Reports a key that `table` does not declare, or whose section is `absent`.
+    pub(super) fn undeclared(
+        &mut self,
+        table: &Branch,
+        absent: Option<&Branch>,
+        value: &mut Value<'_>,
+        trail: &Trail<'_>,
+    ) {
+        let key = trail.name();
+        if let Some(feature) = absent.and_then(|branch| branch.absent) {
+            let message = format!("`{trail}` cannot be checked: its section is not built in");
+            let help = format!("enable the `{feature}` feature of the touchpaper crate");
+            self.faults.push(trail.fault(&rules::NOT_BUILT_IN, message).help(help));
+            self.sources.conceal(value.span);
+            return;
+        }
+        if key.contains(crate::HOLE)
+            && self.sources.of(trail.span()).is_some_and(crate::Source::is_template)
+        {
+            self.unchecked += 1;
+            return;
+        }
+        let starts_known_key = |(name, _): &(&str, Branch)| {
+            name.strip_prefix(key).is_some_and(|rest| rest.starts_with('.'))
+        };
+        if table.fixed.iter().any(starts_known_key) && self.split_key(value, trail) {
+            return;
+        }
+
+        let guess = self.registry.guess_in(table, key);
+        let meant = match guess {
+            Some(Guess::Misspelt(name)) => table.child(name),
+            _ => None,
+        };
+        if meant.map_or(
+            mentions_secret(key)
+                || matches!(guess, Some(Guess::Misplaced(_))) && self.is_secret_elsewhere(key),
+            |branch| branch.holds_secret,
+        ) {
+            self.sources.conceal(value.span);
+        }
+        let help = guess.as_ref().map(|guess| guess.help(key));
+        let fault = if table.tolerant {
+            let message =
+                format!("`{trail}` is not a setting, and the node drops it without a word");
+            trail
+                .fault(&rules::IGNORED_KEY, message)
+                .help(help.unwrap_or_else(|| "remove it".into()))
+        } else if guess.is_none() && self.release.is_beyond_known() {
+            let newest = crate::Release::NEWEST_KNOWN;
+            let message = format!(
+                "`{trail}` is not a setting up to Bottlerocket {newest}; it is passed on unchecked"
+            );
+            let help = "if the release lacks it too, the node refuses all of its settings";
+            trail.fault(&rules::UNKNOWN_SETTING, message).help(help).severity(Severity::Warning)
+        } else {
+            let message =
+                format!("`{trail}` is not a setting, so the node refuses all of its settings");
+            let help = help.unwrap_or_else(|| {
+                format!("remove it; `touchpaper explain {}` lists what belongs here", trail.outer())
+            });
+            trail.fault(&rules::UNKNOWN_SETTING, message).help(help)
+        };
+        self.faults.push(fault);
+        self.settle(value, trail);
+    }
+
+    fn is_secret_elsewhere(&self, key: &str) -> bool {
+        let mut secrets = self
+            .registry
+            .settings
+            .iter()
+            .filter(|setting| setting.secrecy != crate::Secrecy::Public);
+        secrets.any(|setting| setting.path.rsplit('.').next() == Some(key))
+    }
+
+    /// Reports each value below `value` as a dotted key that lacks its quotes.
+    pub(super) fn split_key(&mut self, value: &mut Value<'_>, trail: &Trail<'_>) -> bool {
+        if !is_split_key(value) {
+            return false;
+        }
+        if trail.name() == "settings" {
+            let message = format!(
+                "these lines land in `{}`, so the node refuses all of its settings",
+                trail.outer()
+            );
+            let fault = trail.fault(&rules::UNKNOWN_SETTING, message);
+            self.faults.push(fault.help(Guess::Doubled.help("settings")));
+        } else {
+            self.rejoin(trail.name(), trail.span(), value, trail.outer());
+        }
+        value.refused = true;
+        true
+    }
+
+    fn rejoin(&mut self, key: &str, last: Span, value: &Value<'_>, table: &Trail<'_>) {
+        if let Data::Table(inner) = &value.data {
+            for entry in inner {
+                self.rejoin(
+                    &format!("{key}.{}", entry.key.as_str()),
+                    entry.key.span,
+                    &entry.value,
+                    table,
+                );
+            }
+            return;
+        }
+        let quoted = dotted([key]);
+        let message = format!(
+            "the dots in `{key}` make nested tables instead of one key, so the node refuses all of its settings"
+        );
+        let mut fault = Fault::new(&rules::UNQUOTED_KEY, last, message)
+            .key(format!("{table}.{quoted}"))
+            .help(format!("write it as one quoted key: `{quoted}`"));
+        // The fix is certain only where the whole key stands on this line, and not in a header.
+        let end = last.range().end;
+        let before =
+            self.sources.of(last).and_then(|source| source.text().get(..end)?.strip_suffix(key));
+        if before
+            .is_some_and(|text| text.is_empty() || text.ends_with([' ', '\t', '\n', '.', '{', ',']))
+        {
+            fault.span = last.with_range(end - key.len()..end);
+            fault = fault.replace_with(quoted);
+        }
+        self.faults.push(fault);
+    }
+}

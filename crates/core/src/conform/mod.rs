@@ -1,0 +1,234 @@
+//! Holds a settings tree to the model, as a node does before it stores anything.
+
+mod keys;
+mod retype;
+mod trail;
+mod values;
+
+use trail::Trail;
+
+use crate::{
+    Data, Entry, Fault, Registry, Release, Secrecy, Setting, Sources, Table, Target, Value,
+    Variants, model::Branch, rules,
+};
+
+pub(crate) struct Conformer<'c> {
+    registry: &'c Registry,
+    sources: &'c Sources,
+    target: Target,
+    release: Release,
+    /// Whether the node gets our spelling of each value, and not the user's.
+    reprinted: bool,
+    /// The families that take every key seen so far.
+    pub(crate) variants: Variants,
+    /// For each family that `variants` has lost, the key that ruled it out.
+    ruled_out: Vec<(Variants, String)>,
+    pub(crate) faults: Vec<Fault>,
+    pub(crate) unchecked: usize,
+}
+
+impl<'c> Conformer<'c> {
+    pub(crate) fn new(
+        registry: &'c Registry,
+        sources: &'c Sources,
+        target: Target,
+        reprinted: bool,
+    ) -> Self {
+        Self {
+            registry,
+            sources,
+            target,
+            release: target.release(),
+            reprinted,
+            variants: target.variants(),
+            ruled_out: Vec::new(),
+            faults: Vec::new(),
+            unchecked: 0,
+        }
+    }
+
+    /// Checks `settings`, types its unquoted scalars and gives each value its printed spelling.
+    pub(crate) fn conform(&mut self, settings: &mut Table<'_>) {
+        self.table(&self.registry.root, settings, &Trail::ROOT);
+    }
+
+    fn table(&mut self, branch: &'c Branch, table: &mut Table<'_>, trail: &Trail<'_>) {
+        if branch.has_aliases {
+            self.resolve_aliases(branch, table, trail);
+        }
+        for entry in table.iter_mut() {
+            self.entry(branch, entry, trail);
+        }
+        let all_known = || table.iter().all(|entry| entry.name().is_some());
+        for field in &branch.required {
+            if table.get(field).is_none() && all_known() {
+                let message =
+                    format!("`{trail}` lacks `{field}`, so the node refuses all of its settings");
+                let example = branch.child(field).and_then(|child| self.declared(child));
+                let help = format!("add `{field} = {}`", example.map_or("…", Setting::example));
+                let fault = Fault::new(&rules::MISSING_SETTING, trail.span(), message);
+                self.faults.push(fault.key(format!("{trail}.{field}")).help(help).if_complete());
+            }
+        }
+    }
+
+    fn declared(&self, branch: &Branch) -> Option<&'c Setting> {
+        self.registry.settings.get(branch.setting?)
+    }
+
+    fn entry(&mut self, table: &'c Branch, entry: &mut Entry<'_>, outer: &Trail<'_>) {
+        let Entry { key, value, refused } = entry;
+        let fixed = table.child(key.as_str());
+        let trail = outer.key(key, fixed.and_then(|child| child.stored_as));
+        let branch = match (fixed, table.chosen.as_deref()) {
+            (Some(branch), _) if branch.absent.is_none() || branch.setting.is_some() => branch,
+            (None, Some((format, branch))) => {
+                if key.partial {
+                    self.unchecked += 1;
+                } else if branch.setting.is_none() || !is_split_key(value) {
+                    *refused = !self.chosen_key(format, value, &trail);
+                }
+                branch
+            }
+            _ => {
+                self.undeclared(table, fixed, value, &trail);
+                (*refused, value.refused) = (true, true);
+                return;
+            }
+        };
+        if branch.holds_secret && !matches!(value.data, Data::Table(_) | Data::List(_)) {
+            self.sources.conceal(value.span);
+        }
+        if !self.is_available(branch, &trail) {
+            self.settle(value, &trail);
+            value.refused = true;
+            return;
+        }
+        match (self.declared(branch), &mut value.data) {
+            (Some(setting), _) => self.setting(setting, branch, value, &trail, fixed.is_none()),
+            (None, Data::Table(inner)) => self.table(branch, inner, &trail),
+            (None, Data::Null) => value.data = Data::Table(Table::default()),
+            (None, Data::Unknown) => self.unchecked += 1,
+            (None, _) => self.not_a_table(value, &trail),
+        }
+    }
+
+    fn setting(
+        &mut self,
+        setting: &'c Setting,
+        branch: &'c Branch,
+        value: &mut Value<'_>,
+        trail: &Trail<'_>,
+        chosen: bool,
+    ) {
+        if setting.secrecy != Secrecy::Public && branch.item.is_none() {
+            self.sources.conceal(value.span);
+        }
+        let faults = self.faults.len();
+        let place = values::Place { setting, branch, chosen };
+        if !(chosen && self.split_key(value, trail)) {
+            self.value(&place, &setting.kind, value, trail);
+        }
+        if self.faults.len() > faults {
+            self.settle_quietly(value);
+            return;
+        }
+        self.check_length(trail);
+        if let Some(respell) = setting.respell {
+            respell(value);
+            // An old release may take only the spelling that is not printed.
+            if self.reprinted && setting.kind.first_release_for(value, self.release).is_some() {
+                self.value(&place, &setting.kind, value, trail);
+            }
+        }
+        self.check_effect(setting, trail);
+    }
+
+    fn resolve_aliases(&mut self, branch: &Branch, table: &mut Table<'_>, trail: &Trail<'_>) {
+        for (name, child) in &branch.fixed {
+            let Some(mut entry) = child.alias.and_then(|alias| table.remove(alias)) else {
+                continue;
+            };
+            let (alias, span) =
+                (std::mem::replace(&mut entry.key.text, (*name).into()), entry.key.span);
+            if let Some(real) = table.insert(entry) {
+                let message = format!(
+                    "`{alias}` is another name for `{name}`, and a node refuses both at once"
+                );
+                let fault =
+                    Fault::new(&rules::SET_TWICE, span, message).key(format!("{trail}.{alias}"));
+                let help = format!("move everything under `{name}`");
+                self.faults.push(fault.related(real.key.span, "the other is").help(help));
+            }
+        }
+    }
+
+    /// Gates by release and variant, and narrows the variants that the node can be.
+    fn is_available(&mut self, branch: &Branch, trail: &Trail<'_>) -> bool {
+        let available = branch.available(self.release);
+        if self.variants.within(available) {
+            return true;
+        }
+        if self.variants.overlaps(available) {
+            self.ruled_out.push((self.variants.except(available), trail.to_string()));
+            self.variants = self.variants & available;
+            return true;
+        }
+        let rival = self.ruled_out.iter().find(|(lost, _)| lost.overlaps(available));
+        let (rule, message, help) = match (branch.first_release(self.variants), rival) {
+            (Some(first), _) => (
+                &rules::SETTING_TOO_NEW,
+                format!(
+                    "`{trail}` arrived in Bottlerocket {first}, so {} refuses it",
+                    self.release
+                ),
+                format!("use release {first} or later, or remove it"),
+            ),
+            (None, Some((_, rival))) => (
+                &rules::WRONG_VARIANT,
+                format!("no variant has both `{trail}` and `{rival}`"),
+                format!("`{trail}` exists on {}", branch.variants),
+            ),
+            (None, None) => (
+                &rules::WRONG_VARIANT,
+                format!(
+                    "`{trail}` does not exist on {}, so the node refuses it",
+                    self.target.variants()
+                ),
+                format!("it exists on {}", branch.variants),
+            ),
+        };
+        self.faults.push(trail.fault(rule, message).help(help));
+        false
+    }
+
+    fn check_effect(&mut self, setting: &Setting, trail: &Trail<'_>) {
+        if let Some(retired) = setting.retired.filter(|retired| self.release >= *retired) {
+            let message = format!("`{trail}` has had no effect since Bottlerocket {retired}");
+            self.faults.push(trail.fault(&rules::RETIRED_SETTING, message).help("remove it"));
+        }
+        if let (Some(needed), Some(minor)) = (setting.kubernetes, self.target.kubernetes_minor())
+            && minor < needed
+        {
+            let message =
+                format!("`{trail}` needs Kubernetes 1.{needed}, and has no effect on 1.{minor}");
+            let fault = trail.fault(&rules::NEEDS_NEWER_KUBERNETES, message);
+            self.faults.push(fault.help("remove it, or use a newer variant"));
+        }
+    }
+
+    fn not_a_table(&mut self, value: &mut Value<'_>, trail: &Trail<'_>) {
+        let message = format!(
+            "`{trail}` must be a table, not {}, or the node refuses all of its settings",
+            value.data.type_name()
+        );
+        let help = format!("write its keys under [{trail}], with single brackets");
+        self.faults.push(trail.fault(&rules::WRONG_TYPE, message).help(help));
+        value.refused = true;
+    }
+}
+
+/// A table where a value belongs comes from a dotted key that was not quoted.
+fn is_split_key(value: &Value<'_>) -> bool {
+    matches!(value.data, Data::Table(_)) && !value.is_hollow()
+}

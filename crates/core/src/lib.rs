@@ -1,0 +1,49 @@
+//! The engine of [Touchpaper](https://docs.rs/touchpaper). It does no I/O, reads no syntax and
+//! names no particular section.
+//!
+//! Settings arrive as a [`Table`] of spanned [`Value`]s. A [`Node`] is compiled against a
+//! [`Registry`] of [`Section`]s, which yields [`Fault`]s and printed user data. [`Sources`] turns
+//! faults into [`Finding`]s at the line that the user wrote.
+//!
+//! Programs should depend on the `touchpaper` crate, which re-exports the stable part of this one.
+
+mod block;
+mod conform;
+pub mod diff;
+mod encode;
+pub mod limits;
+mod model;
+mod node;
+mod print;
+mod report;
+mod review;
+pub mod rules;
+pub mod schema;
+mod size;
+mod source;
+mod table;
+mod target;
+mod text;
+mod value;
+
+pub use block::{Block, BlockType, Pairs, Resolve, Settings};
+pub use encode::{Encoding, base64, gzip};
+pub use model::{
+    Absent, Advice, Format, Group, Guess, Kind, Reboot, Registration, Registry, RegistryError,
+    Secrecy, Section, Setting,
+};
+pub use node::{Compiled, Delivery, Node, Overlap};
+pub use print::{Inline, dotted};
+pub use report::{
+    Edit, Excerpt, Fault, Finding, Location, Rule, Severity, Shown, Stage, closest, did_you_mean,
+    mentions_secret, name_faults, one_line,
+};
+pub use review::Review;
+pub use source::{Escape, Piece, Source, Sources, Span};
+pub use table::{Entry, Table};
+pub use target::{ParseError, Release, Target, Variant, Variants};
+pub use text::{HOLE, Secret, Text};
+pub use value::{Data, Value};
+
+#[doc(hidden)]
+pub use inventory;

@@ -1,0 +1,12 @@
+//! How much input is read. Below these limits, time and memory grow linearly.
+
+/// The largest YAML or JSON file, in bytes.
+pub const YAML_BYTES: usize = 16 << 20;
+/// The largest TOML or HCL text, in bytes. A node takes no more user data than this.
+pub const TOML_BYTES: usize = 2 << 20;
+/// The deepest nesting of tables, lists and expressions.
+pub const DEPTH: usize = 64;
+/// The most values in one file, after aliases are expanded.
+pub const VALUES: usize = 1_000_000;
+/// The most user data that EC2 takes, in bytes, after gzip and before base64.
+pub const EC2_BYTES: usize = 16_384;

@@ -1,0 +1,77 @@
+//! Named kinds of string.
+
+/// A named kind of string, such as a label key. It never rewrites the user's value.
+#[derive(Clone, Copy, Debug)]
+pub struct Format {
+    pub(crate) description: &'static str,
+    pub(crate) accepts: fn(&str) -> bool,
+    pub(crate) pattern: Option<&'static str>,
+    pub(crate) advise: Option<fn(&str) -> Option<Advice>>,
+    pub(crate) summarise: Option<fn(&str) -> Option<String>>,
+}
+
+impl Format {
+    /// Any string.
+    pub const ANY: Self = Self::new("a string", |_| true);
+
+    /// The only keys that the node's datastore can hold.
+    pub const STORE_KEY: Self = Self::new("ASCII letters, digits and `_ - / .`", |key| {
+        !key.is_empty()
+            && key.bytes().all(|byte| {
+                byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'/' | b'.')
+            })
+    })
+    .pattern("^[A-Za-z0-9_./-]+$");
+
+    /// The strings that `accepts` takes. `description` completes "it must be …".
+    pub const fn new(description: &'static str, accepts: fn(&str) -> bool) -> Self {
+        Self { description, accepts, pattern: None, advise: None, summarise: None }
+    }
+
+    /// A regular expression for the JSON schemas. It must match every accepted string.
+    pub const fn pattern(mut self, pattern: &'static str) -> Self {
+        self.pattern = Some(pattern);
+        self
+    }
+
+    /// How to correct a refused string. Advice for a secret must not repeat it.
+    pub const fn advise(mut self, advise: fn(&str) -> Option<Advice>) -> Self {
+        self.advise = Some(advise);
+        self
+    }
+
+    /// What a diff shows in place of a string that people cannot read.
+    pub const fn summarise(mut self, summarise: fn(&str) -> Option<String>) -> Self {
+        self.summarise = Some(summarise);
+        self
+    }
+
+    /// Whether `text` has this format.
+    pub fn accepts(&self, text: &str) -> bool {
+        (self.accepts)(text)
+    }
+
+    /// What the format is, in words that complete "it must be …".
+    pub fn description(&self) -> &'static str {
+        self.description
+    }
+}
+
+/// How to correct a string.
+#[derive(Clone, Debug)]
+pub struct Advice {
+    pub(crate) help: String,
+    pub(crate) respelling: Option<(String, String)>,
+}
+
+impl Advice {
+    /// Advice in words.
+    pub fn new(help: impl Into<String>) -> Self {
+        Self { help: help.into(), respelling: None }
+    }
+
+    /// Lets `--fix` replace the ending `wrong` by `right`. Only for a meaning that is certain.
+    pub fn respell(self, wrong: impl Into<String>, right: impl Into<String>) -> Self {
+        Self { respelling: Some((wrong.into(), right.into())), ..self }
+    }
+}

@@ -1,0 +1,17 @@
+//! What sections declare, and the registry that joins their declarations.
+
+mod format;
+mod guess;
+mod kind;
+mod registry;
+mod section;
+mod setting;
+mod tree;
+
+pub use format::{Advice, Format};
+pub use guess::Guess;
+pub use kind::Kind;
+pub use registry::{Absent, Registry, RegistryError};
+pub use section::{Registration, Section};
+pub use setting::{Group, Reboot, Secrecy, Setting};
+pub(crate) use tree::{Branch, Step};

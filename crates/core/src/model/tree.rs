@@ -1,0 +1,163 @@
+//! The declared paths as a tree, which the checker walks beside the user's.
+
+use crate::{Format, Release, Setting, Variants};
+
+/// One step of a declared path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Step {
+    Fixed(&'static str),
+    /// `<name>`
+    Chosen,
+    /// `[]`
+    Item,
+}
+
+impl Setting {
+    pub(crate) fn steps(&self) -> impl Iterator<Item = Step> + use<> {
+        let member = self.member.0;
+        let keys = self.prefix.split('.').chain(self.path.split('.')).filter(|key| !key.is_empty());
+        keys.flat_map(move |key| match key {
+            "<name>" => [Some(Step::Chosen), None],
+            "{}" => [Some(Step::Fixed(member)), None],
+            _ => match key.strip_suffix("[]") {
+                Some(list) => [Some(Step::Fixed(list)), Some(Step::Item)],
+                None => [Some(Step::Fixed(key)), None],
+            },
+        })
+        .flatten()
+    }
+}
+
+/// A declared table or setting.
+#[derive(Debug)]
+pub(crate) struct Branch {
+    pub(crate) fixed: Vec<(&'static str, Branch)>,
+    pub(crate) chosen: Option<Box<(&'static Format, Branch)>>,
+    pub(crate) item: Option<Box<Branch>>,
+    /// Its index in the registry, if this is a setting.
+    pub(crate) setting: Option<usize>,
+    pub(crate) alias: Option<&'static str>,
+    pub(crate) stored_as: Option<&'static str>,
+    /// The feature that would have declared it.
+    pub(crate) absent: Option<&'static str>,
+    pub(crate) required: Vec<&'static str>,
+    pub(crate) tolerant: bool,
+    pub(crate) has_aliases: bool,
+    pub(crate) holds_secret: bool,
+    /// The families that have it in some release.
+    pub(crate) variants: Variants,
+    /// For each family, the first release that has it.
+    first: [Release; Variants::COUNT],
+    /// The release by which all of `variants` have it.
+    settled: Release,
+}
+
+impl Default for Branch {
+    fn default() -> Self {
+        Self {
+            fixed: Vec::new(),
+            chosen: None,
+            item: None,
+            setting: None,
+            alias: None,
+            stored_as: None,
+            absent: None,
+            required: Vec::new(),
+            tolerant: false,
+            has_aliases: false,
+            holds_secret: false,
+            variants: Variants::NONE,
+            first: [Release::LATEST; Variants::COUNT],
+            settled: Release::FIRST,
+        }
+    }
+}
+
+impl Branch {
+    pub(crate) fn child(&self, key: &str) -> Option<&Self> {
+        self.fixed.iter().find(|(name, _)| *name == key).map(|(_, child)| child)
+    }
+
+    /// The branch that `key` leads to: by name, by alias, or as a key that the user chooses.
+    pub(crate) fn follow(&self, key: &str) -> Option<&Self> {
+        let aliased =
+            || self.fixed.iter().map(|(_, child)| child).find(|child| child.alias == Some(key));
+        self.child(key).or_else(aliased).or(self.chosen.as_deref().map(|(_, child)| child))
+    }
+
+    /// The families that have it in `release`.
+    pub(crate) fn available(&self, release: Release) -> Variants {
+        if release >= self.settled {
+            return self.variants;
+        }
+        let present = self.variants.each().filter(|(index, _)| self.first[*index] <= release);
+        present.fold(Variants::NONE, |all, (_, family)| all.and(family))
+    }
+
+    /// The first release in which any of `variants` has it.
+    pub(crate) fn first_release(&self, variants: Variants) -> Option<Release> {
+        (variants & self.variants).each().map(|(index, _)| self.first[index]).min()
+    }
+
+    fn grow(&mut self, key: &'static str) -> &mut Self {
+        let index = self.fixed.iter().rposition(|(name, _)| *name == key).unwrap_or_else(|| {
+            self.fixed.push((key, Self::default()));
+            self.fixed.len() - 1
+        });
+        &mut self.fixed[index].1
+    }
+
+    /// Adds the setting at `index` of the registry, unless its path overlaps another's.
+    pub(crate) fn declare(&mut self, setting: &Setting, index: usize) -> Result<(), ()> {
+        let mut first = [Release::LATEST; Variants::COUNT];
+        let mut settled = Release::FIRST;
+        for (position, family) in setting.variants.each() {
+            first[position] = setting.first_release(family);
+            settled = settled.max(first[position]);
+        }
+        let mut formats = setting.keys.iter();
+        let mut steps = setting.steps().peekable();
+        let mut branch = self;
+        while let Some(step) = steps.next() {
+            let next = steps.peek();
+            if branch.setting.is_some() && step != Step::Item {
+                return Err(());
+            }
+            branch.tolerant |= next.is_none() && setting.tolerant;
+            branch = match step {
+                Step::Fixed(key) => {
+                    let last_fixed = matches!(next, None | Some(Step::Chosen));
+                    let alias = setting.alias.filter(|_| last_fixed);
+                    branch.has_aliases |= alias.is_some();
+                    branch.required.extend((next.is_none() && setting.required).then_some(key));
+                    let child = branch.grow(key);
+                    child.alias = child.alias.or(alias);
+                    child.stored_as = child.stored_as.or(alias.filter(|_| setting.stored_as_alias));
+                    child
+                }
+                Step::Chosen => {
+                    let format = formats.next().copied().unwrap_or(&Format::STORE_KEY);
+                    &mut branch.chosen.get_or_insert_with(|| Box::new((format, Self::default()))).1
+                }
+                Step::Item => branch.item.get_or_insert_default(),
+            };
+            branch.variants = branch.variants.and(setting.variants);
+            branch.first = std::array::from_fn(|family| branch.first[family].min(first[family]));
+            branch.settled = branch.settled.max(settled);
+            branch.holds_secret |= setting.secrecy != crate::Secrecy::Public;
+        }
+        let taken = branch.setting.replace(index).is_some();
+        if taken || !branch.fixed.is_empty() || branch.chosen.is_some() { Err(()) } else { Ok(()) }
+    }
+
+    /// Marks a path as belonging to a section that was not built in.
+    pub(crate) fn declare_absent(&mut self, path: &'static str, feature: &'static str) {
+        let mut branch = self;
+        for key in path.split('.') {
+            branch = branch.grow(key);
+            branch.variants = Variants::ALL;
+            branch.first = [Release::FIRST; Variants::COUNT];
+        }
+        branch.absent = Some(feature);
+    }
+}

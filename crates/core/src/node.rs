@@ -1,0 +1,127 @@
+//! One node's way from a settings tree to printed user data.
+
+use crate::{
+    Entry, Fault, Registry, Review, Sources, Span, Table, Target, conform::Conformer, dotted,
+    name_faults, print, rules, size,
+};
+
+/// What it means when a later layer of a node sets a key that an earlier one has set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overlap {
+    /// The layers are equals, so it is an error.
+    Refuse,
+    /// The later one wins, with a warning if the value differs.
+    Override,
+}
+
+/// The bytes that reach the node, for judging their size.
+#[derive(Clone, Copy, Default)]
+pub struct Delivery<'a> {
+    /// The user's own text, where that is delivered rather than what is printed here.
+    pub verbatim: Option<&'a str>,
+    /// Whether it is compressed on the way.
+    pub gzipped: bool,
+}
+
+/// The settings of one node, not yet checked.
+#[derive(Debug, Default)]
+pub struct Node<'a> {
+    span: Span,
+    settings: Table<'a>,
+    layers: Vec<(Table<'a>, Overlap)>,
+}
+
+/// A node after checking. Its user data may be used only if no fault is an error.
+pub struct Compiled<'a> {
+    /// The settings, each spelled the one way in which it is printed.
+    pub settings: Table<'a>,
+    /// The user data.
+    pub toml: String,
+    /// Everything found.
+    pub faults: Vec<Fault>,
+    /// How many keys and values were placeholders.
+    pub unchecked: usize,
+}
+
+impl<'a> Node<'a> {
+    /// A node described at `span`, with what lies below its `settings` table.
+    pub fn new(span: Span, settings: Table<'a>) -> Self {
+        Self { span, settings, layers: Vec::new() }
+    }
+
+    /// Where the node is described.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    /// Adds a layer. As on a node, each is held to the model alone before they merge.
+    pub fn layer(&mut self, settings: Table<'a>, overlap: Overlap) {
+        if !settings.is_empty() {
+            self.layers.push((settings, overlap));
+        }
+    }
+
+    /// Adds the layers of `later`, as a later source of user data.
+    pub fn append(&mut self, later: Self) {
+        self.layer(later.settings, Overlap::Override);
+        self.layers.extend(later.layers);
+    }
+
+    /// Applies the model and every section's rules, and prints.
+    pub fn compile(
+        self,
+        registry: &Registry,
+        sources: &Sources,
+        target: Target,
+        delivery: Delivery<'_>,
+    ) -> Compiled<'a> {
+        let Self { span, mut settings, layers } = self;
+        let mut model = Conformer::new(registry, sources, target, delivery.verbatim.is_none());
+        model.conform(&mut settings);
+        for (mut layer, overlap) in layers {
+            model.conform(&mut layer);
+            settings.merge(layer, &mut |path, old, new| {
+                model.faults.extend(overlap.fault(path, old, new));
+            });
+        }
+        let Conformer { mut faults, variants, unchecked, .. } = model;
+
+        let mut review = Review { settings: &settings, target, variants, faults: &mut faults };
+        for section in registry.sections() {
+            section.check(&mut review);
+        }
+        name_faults(&mut faults, "settings", &settings);
+
+        let toml = print::document(&settings);
+        let delivered = delivery.verbatim.unwrap_or(&toml);
+        faults.extend(size::check(delivered, delivery.gzipped, &settings, variants, span));
+        for fault in &mut faults {
+            fault.span = fault.span.or(span);
+        }
+        Compiled { settings, toml, faults, unchecked }
+    }
+}
+
+impl Overlap {
+    pub(crate) fn fault(self, path: &[&str], old: &Entry<'_>, new: &Entry<'_>) -> Option<Fault> {
+        let key = dotted(["settings"].iter().chain(path).copied().chain([new.key.as_str()]));
+        let fault = match self {
+            Self::Refuse => {
+                Fault::new(&rules::SET_TWICE, new.key.span, format!("`{key}` is set twice"))
+                    .related(old.key.span, "it is also set")
+                    .help("keep one of the two")
+            }
+            Self::Override if old.value == new.value => return None,
+            Self::Override => {
+                let whole =
+                    if new.value.as_list().is_some() { ", and lists do not merge" } else { "" };
+                let span = new.key.span.or(old.key.span);
+                let earlier = if span == old.key.span { Span::NONE } else { old.key.span };
+                Fault::new(&rules::OVERRIDDEN, span, format!("`{key}` is overridden{whole}"))
+                    .related(earlier, "the value that is lost is")
+                    .help("remove the value that loses, or make the two agree")
+            }
+        };
+        Some(fault.key(key))
+    }
+}

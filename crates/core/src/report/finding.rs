@@ -1,0 +1,236 @@
+//! What users read.
+
+use std::{cmp::Ordering, fmt, ops::Range, sync::Arc};
+
+use serde::{Serialize, Serializer, ser::SerializeStruct};
+
+use crate::{Rule, Severity, Stage, one_line};
+
+/// Something wrong, at the place where the user wrote it. It holds no secret value.
+///
+/// Findings sort by file and position. They serialise to the documented JSON form.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub(super) rule: &'static Rule,
+    pub(super) severity: Severity,
+    pub(super) location: Option<Location>,
+    pub(super) related: Option<Location>,
+    pub(super) embedded_line: Option<usize>,
+    pub(super) key: Option<String>,
+    pub(super) message: String,
+    pub(super) help: Option<String>,
+    pub(super) edit: Option<Edit>,
+    pub(super) silenced: bool,
+}
+
+/// A place in a file.
+#[derive(Clone, Debug)]
+pub struct Location {
+    pub(super) file: Arc<str>,
+    pub(super) line: usize,
+    pub(super) column: usize,
+    pub(super) excerpt: Excerpt,
+}
+
+/// A line of a file, fit to show: shortened, and cut off where a secret may start.
+#[derive(Clone, Debug)]
+pub struct Excerpt {
+    pub(super) text: String,
+    pub(super) marked: Range<usize>,
+}
+
+/// A correction whose meaning is certain, as a change to the finding's file.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Edit {
+    pub(super) range: Range<usize>,
+    pub(super) replacement: String,
+}
+
+impl Finding {
+    /// The rule that is broken.
+    pub fn rule(&self) -> &'static Rule {
+        self.rule
+    }
+
+    /// The rule's stable name.
+    pub fn code(&self) -> &'static str {
+        self.rule.code()
+    }
+
+    /// How bad it is.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// Whether it is an error.
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// Where things go wrong.
+    pub fn stage(&self) -> Stage {
+        self.rule.stage()
+    }
+
+    /// Where it was written. Values built in Rust have no place.
+    pub fn location(&self) -> Option<&Location> {
+        self.location.as_ref()
+    }
+
+    /// A second place that the message names, such as the first of two definitions.
+    pub fn related(&self) -> Option<&Location> {
+        self.related.as_ref()
+    }
+
+    /// The line within embedded text, such as a manifest's `userData`, if the finding is in any.
+    pub fn embedded_line(&self) -> Option<usize> {
+        self.embedded_line
+    }
+
+    /// The full dotted setting, or the field of the manifest.
+    pub fn key(&self) -> Option<&str> {
+        self.key.as_deref()
+    }
+
+    /// What happens, on one line.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// How to correct it, on one line.
+    pub fn help(&self) -> Option<&str> {
+        self.help.as_deref()
+    }
+
+    /// The correction, where its meaning is certain.
+    pub fn edit(&self) -> Option<&Edit> {
+        self.edit.as_ref()
+    }
+
+    /// Whether a `# touchpaper: allow(CODE)` comment covers it.
+    #[doc(hidden)]
+    pub fn is_silenced(&self) -> bool {
+        self.silenced
+    }
+
+    fn identity(&self) -> impl Ord + '_ {
+        let place = self.location.as_ref().map(|place| (&place.file, place.line, place.column));
+        (place, self.code(), &self.message, &self.key, self.severity, &self.help)
+    }
+}
+
+impl Location {
+    /// The name of the file.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The line, from 1.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    /// The column in characters, from 1.
+    pub fn column(&self) -> usize {
+        self.column
+    }
+
+    /// The line's text.
+    pub fn excerpt(&self) -> &Excerpt {
+        &self.excerpt
+    }
+}
+
+impl Excerpt {
+    /// The text.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The bytes of the text that are at fault.
+    pub fn marked(&self) -> Range<usize> {
+        self.marked.clone()
+    }
+}
+
+impl Edit {
+    /// The bytes of the file to replace.
+    pub fn range(&self) -> Range<usize> {
+        self.range.clone()
+    }
+
+    /// What replaces them. This may be a secret.
+    pub fn replacement(&self) -> &str {
+        &self.replacement
+    }
+}
+
+impl fmt::Debug for Edit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Edit").field("range", &self.range).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", one_line(&self.file), self.line, self.column)
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(location) = &self.location {
+            write!(f, "{location}: ")?;
+        }
+        write!(f, "{}[{}]: {}", self.severity, self.code(), self.message)?;
+        self.help.iter().try_for_each(|help| write!(f, " (help: {help})"))
+    }
+}
+
+impl PartialEq for Finding {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Finding {}
+
+impl PartialOrd for Finding {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Finding {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.identity().cmp(&other.identity())
+    }
+}
+
+impl Serialize for Location {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Location", 3)?;
+        fields.serialize_field("file", self.file())?;
+        fields.serialize_field("line", &self.line)?;
+        fields.serialize_field("column", &self.column)?;
+        fields.end()
+    }
+}
+
+impl Serialize for Finding {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Finding", 11)?;
+        fields.serialize_field("code", self.code())?;
+        fields.serialize_field("severity", &self.severity)?;
+        fields.serialize_field("stage", &self.stage())?;
+        fields.serialize_field("file", &self.location().map(Location::file))?;
+        fields.serialize_field("line", &self.location().map(Location::line))?;
+        fields.serialize_field("column", &self.location().map(Location::column))?;
+        fields.serialize_field("key", self.key().unwrap_or_default())?;
+        fields.serialize_field("message", &self.message)?;
+        fields.serialize_field("help", self.help().unwrap_or_default())?;
+        fields.serialize_field("related", &self.related)?;
+        fields.serialize_field("fixable", &self.edit.is_some())?;
+        fields.end()
+    }
+}

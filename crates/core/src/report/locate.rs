@@ -1,0 +1,95 @@
+//! Turns faults into findings, in time linear in the files and the faults.
+
+use std::{collections::HashMap, sync::Arc};
+
+use super::{excerpt::Line, fault::Fix};
+use crate::{Edit, Fault, Finding, Location, Sources, Span, one_line, source::Mark};
+
+impl Sources {
+    /// The findings for `faults`, sorted and without repeats.
+    pub fn locate(&self, faults: Vec<Fault>) -> Vec<Finding> {
+        if faults.is_empty() {
+            return Vec::new();
+        }
+        let spans = faults.iter().flat_map(|fault| [Some(fault.span), fault.related_span()]);
+        let places = self.places(spans.flatten());
+        let pinned = self.marked(Mark::Pinned);
+        let mut newlines = HashMap::new();
+        let finding = |fault: Fault| {
+            let embedded = self.of(fault.span).filter(|source| source.name().is_empty());
+            let embedded_line = embedded.map(|source| {
+                let all =
+                    || memchr::memchr_iter(b'\n', source.text().as_bytes()).collect::<Vec<_>>();
+                let newlines = newlines.entry(fault.span.source).or_insert_with(all);
+                1 + newlines.partition_point(|newline| *newline < fault.span.range().start)
+            });
+            let place = places.get(&fault.span);
+            let related =
+                fault.related.and_then(|(span, words)| Some((&places.get(&span)?.0, words)));
+            let mut message = fault.message;
+            match (related, place) {
+                (Some((other, words)), Some((own, _))) if other.file == own.file => {
+                    message += &format!("; {words} at line {}", other.line);
+                }
+                (Some((other, words)), _) => {
+                    message += &format!("; {words} at {}:{}", other.file, other.line)
+                }
+                (None, _) => {}
+            }
+            Finding {
+                rule: fault.rule,
+                severity: fault.severity,
+                silenced: place.is_some_and(|(_, allowed)| allowed.contains(&fault.rule.code())),
+                location: place.map(|(location, _)| location.clone()),
+                related: related.map(|(location, _)| location.clone()),
+                embedded_line,
+                key: fault.key.map(|key| one_line(&key).into_owned()),
+                message: one_line(&message).into_owned(),
+                help: fault.help.map(|help| one_line(&help).into_owned()),
+                edit: fault.fix.and_then(|fix| self.edit(fault.span, fix, &pinned)),
+            }
+        };
+        let mut findings: Vec<Finding> = faults.into_iter().map(finding).collect();
+        findings.sort();
+        findings.dedup();
+        findings
+    }
+
+    /// Each span's location, and the codes that a comment allows there.
+    fn places(&self, spans: impl Iterator<Item = Span>) -> HashMap<Span, (Location, Arc<[&str]>)> {
+        let mut spans: Vec<(Span, Span)> = spans.map(|span| (self.resolve(span), span)).collect();
+        spans.sort_unstable();
+        spans.dedup();
+        let concealed = self.marked(Mark::Concealed);
+        let mut places = HashMap::with_capacity(spans.len());
+        for in_file in spans.chunk_by(|left, right| left.0.source == right.0.source) {
+            let Some(source) = self.of(in_file[0].0) else { continue };
+            let file: Arc<str> = source.name().into();
+            let mut line = Line::first(source, &concealed);
+            for (written, span) in in_file {
+                let (column, excerpt) = line.advance_to(written.range());
+                let location =
+                    Location { file: file.clone(), line: line.number(), column, excerpt };
+                places.insert(*span, (location, line.allowed()));
+            }
+        }
+        places
+    }
+
+    fn edit(&self, span: Span, fix: Fix, pinned: &[Span]) -> Option<Edit> {
+        let (span, text) = match fix {
+            Fix::Replace(text) => (span, text),
+            Fix::Respell(wrong, right) => {
+                let written = self.text_at(span)?.trim_end_matches(['"', '\'']);
+                let start = span.range().start + written.strip_suffix(&wrong)?.len();
+                (span.with_range(start..start + wrong.len()), right)
+            }
+        };
+        let (span, replacement) = self.resolve_edit(span, text)?;
+        let after =
+            pinned.partition_point(|pin| (pin.source, pin.start) <= (span.source, span.start));
+        let is_pinned = pinned[..after].last().is_some_and(|pin| pin.contains(span));
+        (!is_pinned && self.text_at(span).is_some())
+            .then(|| Edit { range: span.range(), replacement })
+    }
+}

@@ -1,0 +1,16 @@
+//! Rules, the faults that break them, and the findings that users read.
+
+mod excerpt;
+mod fault;
+mod finding;
+mod locate;
+mod rule;
+mod secrets;
+mod wording;
+
+pub use fault::{Fault, name_faults};
+pub use finding::{Edit, Excerpt, Finding, Location};
+pub use rule::{Rule, Severity, Stage};
+pub use secrets::mentions_secret;
+pub(crate) use secrets::without_userinfo;
+pub use wording::{Shown, closest, did_you_mean, one_line};

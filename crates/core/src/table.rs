@@ -1,0 +1,266 @@
+//! Tables, which are always sorted, so that the order of the input cannot reach the output.
+
+use std::{borrow::Cow, fmt};
+
+use crate::{Data, Span, Text, Value};
+
+/// A key and its value.
+#[derive(Clone)]
+pub struct Entry<'a> {
+    pub(crate) key: Text<'a>,
+    pub(crate) value: Value<'a>,
+    /// The model refused the key.
+    pub(crate) refused: bool,
+}
+
+impl<'a> Entry<'a> {
+    /// An entry. A value that has no place of its own is reported at the key, and the reverse.
+    pub fn new(key: impl Into<Text<'a>>, value: impl Into<Value<'a>>) -> Self {
+        let (mut key, mut value) = (key.into(), value.into());
+        value.span = value.span.or(key.span);
+        key.span = key.span.or(value.span);
+        Self { key, value, refused: false }
+    }
+
+    /// The key, refused or not.
+    pub fn key(&self) -> &Text<'a> {
+        &self.key
+    }
+
+    /// The key, unless the model refused it or part of it is unknown.
+    pub fn name(&self) -> Option<&str> {
+        self.key.known().filter(|_| !self.refused)
+    }
+
+    /// The value.
+    pub fn value(&self) -> &Value<'a> {
+        &self.value
+    }
+
+    /// The value, to change.
+    pub fn value_mut(&mut self) -> &mut Value<'a> {
+        &mut self.value
+    }
+
+    /// The key and the value.
+    pub fn into_parts(self) -> (Text<'a>, Value<'a>) {
+        (self.key, self.value)
+    }
+}
+
+/// Entries with distinct keys, sorted bytewise.
+#[derive(Clone, Default)]
+pub struct Table<'a> {
+    pub(crate) entries: Vec<Entry<'a>>,
+}
+
+impl<'a> Table<'a> {
+    /// A table of `entries`. Where a key repeats, `repeated` gets the entry that is kept, which
+    /// came first, and the one that is dropped.
+    pub fn from_entries(
+        mut entries: Vec<Entry<'a>>,
+        mut repeated: impl FnMut(&mut Entry<'a>, &mut Entry<'a>),
+    ) -> Self {
+        entries.sort_by(|left, right| left.key.text.cmp(&right.key.text));
+        entries.dedup_by(|later, kept| {
+            let same = later.key.text == kept.key.text;
+            if same {
+                repeated(kept, later);
+            }
+            same
+        });
+        Self { entries }
+    }
+
+    /// A table of the fields that have a value, each reported at `span` unless it has a place.
+    pub fn of<const N: usize>(span: Span, fields: [(&'static str, Option<Value<'a>>); N]) -> Self {
+        let mut entries = Vec::with_capacity(N);
+        for (key, value) in fields {
+            if let Some(value) = value {
+                entries.push(Entry::new(Text::new(key, value.span.or(span)), value));
+            }
+        }
+        Self::from_entries(entries, |_, _| ())
+    }
+
+    fn position(&self, key: &str) -> Result<usize, usize> {
+        self.entries.binary_search_by(|entry| entry.key.as_str().cmp(key))
+    }
+
+    /// The entry for `key`.
+    pub fn entry(&self, key: &str) -> Option<&Entry<'a>> {
+        // Most tables are small, and equality is cheaper than order: lengths differ.
+        if self.entries.len() <= 32 {
+            return self.entries.iter().find(|entry| entry.key.as_str() == key);
+        }
+        self.position(key).ok().map(|index| &self.entries[index])
+    }
+
+    /// The value under `key`.
+    pub fn get(&self, key: &str) -> Option<&Value<'a>> {
+        self.entry(key).map(Entry::value)
+    }
+
+    /// The value under `key`, to change.
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Value<'a>> {
+        self.position(key).ok().map(|index| &mut self.entries[index].value)
+    }
+
+    /// The entry at a dotted path.
+    pub fn find_entry(&self, path: &str) -> Option<&Entry<'a>> {
+        match split_path(path) {
+            (first, Some(rest)) => self.get(first)?.as_table()?.find_entry(rest),
+            (key, None) => self.entry(key),
+        }
+    }
+
+    /// The value at a dotted path.
+    pub fn find(&self, path: &str) -> Option<&Value<'a>> {
+        self.find_entry(path).map(Entry::value)
+    }
+
+    /// Adds `entry`, and returns the one that it replaces.
+    pub fn insert(&mut self, entry: Entry<'a>) -> Option<Entry<'a>> {
+        match self.position(entry.key.as_str()) {
+            Ok(index) => Some(std::mem::replace(&mut self.entries[index], entry)),
+            Err(index) => {
+                self.entries.insert(index, entry);
+                None
+            }
+        }
+    }
+
+    /// Takes out the entry for `key`.
+    pub fn remove(&mut self, key: &str) -> Option<Entry<'a>> {
+        self.position(key).ok().map(|index| self.entries.remove(index))
+    }
+
+    /// Keeps the entries for which `keep` is true.
+    pub fn retain(&mut self, keep: impl FnMut(&mut Entry<'a>) -> bool) {
+        self.entries.retain_mut(keep);
+    }
+
+    /// The entries in order.
+    pub fn iter(&self) -> std::slice::Iter<'_, Entry<'a>> {
+        self.entries.iter()
+    }
+
+    /// The entries in order, with values that can change.
+    pub fn iter_mut(&mut self) -> std::slice::IterMut<'_, Entry<'a>> {
+        self.entries.iter_mut()
+    }
+
+    /// The entries in order, by value.
+    pub fn into_entries(self) -> Vec<Entry<'a>> {
+        self.entries
+    }
+
+    /// Whether it has no entries.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// Lays `later` over this table as a node merges its sources: tables merge and anything else
+    /// is replaced. `replaced` gets the path of the enclosing table, the old entry and the new.
+    pub fn merge(
+        &mut self,
+        later: Self,
+        replaced: &mut impl FnMut(&[&str], &Entry<'a>, &Entry<'a>),
+    ) {
+        self.merge_below(&[], later, replaced);
+    }
+
+    pub(crate) fn merge_below(
+        &mut self,
+        path: &[&str],
+        later: Self,
+        replaced: &mut impl FnMut(&[&str], &Entry<'a>, &Entry<'a>),
+    ) {
+        if self.is_empty() {
+            *self = later;
+            return;
+        }
+        let mut entries = std::mem::take(&mut self.entries);
+        entries.extend(later.entries);
+        *self = Self::from_entries(entries, |old, new| {
+            if let (Data::Table(table), Data::Table(more)) =
+                (&mut old.value.data, &mut new.value.data)
+            {
+                let path = [path, &[old.key.as_str()]].concat();
+                table.merge_below(&path, std::mem::take(more), replaced);
+            } else {
+                replaced(path, old, new);
+                std::mem::swap(old, new);
+            }
+        });
+    }
+
+    /// The table under `key`, made if need be. `Err` holds whatever else is there.
+    pub(crate) fn descend(&mut self, key: &'a str, span: Span) -> Result<&mut Self, Span> {
+        let index = self.position(key).unwrap_or_else(|index| {
+            let table = Value::new(Data::Table(Self::default()), span);
+            self.entries.insert(index, Entry::new(key, table));
+            index
+        });
+        let value = &mut self.entries[index].value;
+        let span = value.span;
+        value.as_table_mut().ok_or(span)
+    }
+
+    /// A copy that borrows its strings from this table.
+    pub fn borrowed(&self) -> Table<'_> {
+        self.copy(&Cow::Borrowed)
+    }
+
+    /// A copy that borrows nothing.
+    pub fn owned(&self) -> Table<'static> {
+        self.copy(&|text| Cow::Owned(text.to_owned()))
+    }
+
+    pub(crate) fn copy<'s, 'b>(&'s self, text: &impl Fn(&'s str) -> Cow<'b, str>) -> Table<'b> {
+        let copy = |Entry { key, value, refused }: &'s Entry<'a>| Entry {
+            key: Text { text: text(&key.text), span: key.span, partial: key.partial },
+            value: value.copy(text),
+            refused: *refused,
+        };
+        Table { entries: self.entries.iter().map(copy).collect() }
+    }
+}
+
+/// The first key of a dotted path, and the rest.
+pub(crate) fn split_path(path: &str) -> (&str, Option<&str>) {
+    match path.bytes().position(|byte| byte == b'.') {
+        Some(dot) => (&path[..dot], Some(&path[dot + 1..])),
+        None => (path, None),
+    }
+}
+
+impl<'t, 'a> IntoIterator for &'t Table<'a> {
+    type Item = &'t Entry<'a>;
+    type IntoIter = std::slice::Iter<'t, Entry<'a>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl PartialEq for Table<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        let same = |(left, right): (&Entry<'_>, &Entry<'_>)| {
+            left.key.text == right.key.text && left.value == right.value
+        };
+        self.entries.len() == other.entries.len() && self.iter().zip(other).all(same)
+    }
+}
+
+impl fmt::Debug for Entry<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {:?}", self.key, self.value)
+    }
+}
+
+impl fmt::Debug for Table<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(&self.entries).finish()
+    }
+}

@@ -1,0 +1,12 @@
+//! String formats and rules that several of [Touchpaper](https://docs.rs/touchpaper)'s sections
+//! share, so that each is written once.
+
+pub mod kubernetes;
+#[cfg(feature = "pem")]
+pub mod pem;
+pub mod rendering;
+mod text;
+#[cfg(feature = "url")]
+pub mod url;
+
+pub use text::{BASE64, HOSTNAME, IDENTIFIER, IP, SINGLE_LINE, decode_base64, is_made_of};

@@ -1,0 +1,40 @@
+//! Text to spanned values, within [Touchpaper](https://docs.rs/touchpaper)'s limits. This crate
+//! knows nothing of Bottlerocket, and no parser's type leaves it.
+//!
+//! It is an internal part of the `touchpaper` crate and makes no promise of its own.
+
+#[cfg(feature = "hcl")]
+pub mod hcl;
+pub mod template;
+#[cfg(feature = "toml")]
+pub mod toml;
+#[cfg(feature = "yaml")]
+pub mod yaml;
+
+use touchpaper_core::{Fault, Source, Sources, Span, limits, mentions_secret, rules};
+
+/// The fault for a `format` text of more than `limit` bytes.
+pub fn too_large(span: Span, format: &str, limit: usize) -> Fault {
+    let message = format!("this is more than {} MiB, the size limit for {format}", limit >> 20);
+    Fault::new(&rules::LIMIT_EXCEEDED, span, message)
+        .help("split it, or move its large values elsewhere")
+}
+
+/// The fault for values nested past the limit.
+pub fn too_deep(span: Span) -> Fault {
+    let message = format!("this is nested past the depth limit of {} levels", limits::DEPTH);
+    Fault::new(&rules::LIMIT_EXCEEDED, span, message).help("flatten it")
+}
+
+/// A syntax error after which nothing says which key the line belongs to. The line is withheld if
+/// it could be part of a secret.
+pub fn unreadable(sources: &Sources, source: Source<'_>, at: usize, message: String) -> Fault {
+    let text = source.text();
+    let at = text.floor_char_boundary(at.min(text.trim_end().len()));
+    let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+    let end = text[at..].find('\n').map_or(text.len(), |length| at + length);
+    if mentions_secret(&text[..end]) {
+        sources.conceal(source.span(start..end));
+    }
+    Fault::new(&rules::SYNTAX_ERROR, source.span(at..text.ceil_char_boundary(at + 1)), message)
+}

@@ -1,0 +1,141 @@
+//! TOML, as a node reads it.
+//!
+//! Text that parses is read in one go. Text that does not, and any template, is read a statement
+//! at a time, so that one run finds every fault.
+
+mod assemble;
+mod diagnose;
+mod recover;
+mod statement;
+mod v1_0;
+#[cfg(feature = "toml-1-1")]
+mod v1_1;
+
+use std::{borrow::Cow, ops::Range};
+
+use touchpaper_core::{Data, Fault, HOLE, Source, Sources, Span, Table, Text, Value, limits};
+
+/// Which TOML to accept.
+#[derive(Clone, Copy, Debug)]
+pub enum Version {
+    /// What a node reads.
+    V1_0,
+    /// What Karpenter reads.
+    #[cfg(feature = "toml-1-1")]
+    V1_1,
+}
+
+/// As much of a document as could be read.
+#[derive(Debug, Default)]
+pub struct Document<'s> {
+    /// The top-level table.
+    pub root: Table<'s>,
+    /// Why the text is not TOML.
+    pub faults: Vec<Fault>,
+    /// Whether lines are missing from `root`: unreadable ones, or a template's.
+    pub has_gaps: bool,
+    /// How many statements of a template could not be read.
+    pub unchecked: usize,
+}
+
+/// Given the parts of a dotted key, says at which one a key starts that may itself hold dots.
+pub type FreeKeys<'f> = &'f dyn Fn(&[&str]) -> Option<usize>;
+
+/// Reads `source`. `free_keys` lets a key that lacks its quotes be put together again.
+pub fn parse<'s>(
+    sources: &Sources,
+    source: Source<'s>,
+    version: Version,
+    free_keys: FreeKeys<'_>,
+) -> Document<'s> {
+    let failed = |fault| Document { faults: vec![fault], has_gaps: true, ..Document::default() };
+    if source.text().len() > limits::TOML_BYTES {
+        return failed(crate::too_large(source.span(0..0), "TOML", limits::TOML_BYTES));
+    }
+    let whole =
+        (!source.is_template()).then(|| version.read(Place { source, offset: 0 }, source.text()));
+    match whole {
+        Some(Ok(root)) => Document { root, ..Document::default() },
+        Some(Err(Error::TooDeep(at))) => failed(crate::too_deep(source.span(at..at))),
+        Some(Err(Error::Syntax(at, message))) => {
+            recover::read(sources, source, version, free_keys, Some((at, message)))
+        }
+        None => recover::read(sources, source, version, free_keys, None),
+    }
+}
+
+impl Version {
+    /// Parses `text`, which is the source's text at `place`, or a stand-in of the same length.
+    fn read<'s>(self, place: Place<'s>, text: &str) -> Result<Table<'s>, Error> {
+        match self {
+            Self::V1_0 => v1_0::read(place, text),
+            #[cfg(feature = "toml-1-1")]
+            Self::V1_1 => v1_1::read(place, text),
+        }
+    }
+}
+
+/// Each holds a byte of the source.
+enum Error {
+    Syntax(usize, String),
+    TooDeep(usize),
+}
+
+/// Where in its source the text being parsed starts. It makes values that borrow from the source.
+#[derive(Clone, Copy)]
+struct Place<'s> {
+    source: Source<'s>,
+    offset: usize,
+}
+
+impl<'s> Place<'s> {
+    fn span(self, range: Range<usize>) -> Span {
+        self.source.span(self.offset + range.start..self.offset + range.end)
+    }
+
+    fn written(self, range: Range<usize>) -> &'s str {
+        self.source.text().get(self.span(range).range()).unwrap_or_default()
+    }
+
+    fn error(self, range: Option<Range<usize>>, message: &str) -> Error {
+        let at = self.offset + range.unwrap_or_default().start;
+        let too_deep =
+            ["recursion limit", "recursion depth"].iter().any(|words| message.contains(words));
+        if too_deep { Error::TooDeep(at) } else { Error::Syntax(at, message.to_owned()) }
+    }
+
+    fn check_depth(self, depth: usize, range: &Range<usize>) -> Result<(), Error> {
+        if depth > limits::DEPTH { Err(Error::TooDeep(self.offset + range.start)) } else { Ok(()) }
+    }
+
+    /// A key or a string that the parser read as `decoded`.
+    fn text(self, range: Range<usize>, decoded: &str) -> Text<'s> {
+        let written = self.written(range.clone());
+        let text =
+            match written.strip_prefix(['"', '\'']).and_then(|rest| rest.strip_suffix(['"', '\'']))
+            {
+                Some(inner) if inner == decoded => Cow::Borrowed(inner),
+                None if written.len() == decoded.len() => Cow::Borrowed(written),
+                _ => Cow::Owned(decoded.to_owned()),
+            };
+        if self.source.is_template() {
+            Text::with_holes(text, self.span(range))
+        } else {
+            Text::new(text, self.span(range))
+        }
+    }
+
+    /// A float, which may be the stand-in for a placeholder.
+    fn float(self, range: Range<usize>, float: f64) -> Value<'s> {
+        let data = if self.written(range.clone()).contains(HOLE) {
+            Data::Unknown
+        } else {
+            Data::Float(float)
+        };
+        Value::new(data, self.span(range))
+    }
+
+    fn datetime(self, range: Range<usize>) -> Value<'s> {
+        Value::new(Data::Datetime(self.written(range.clone()).into()), self.span(range))
+    }
+}

@@ -1,0 +1,80 @@
+//! Lines a scalar's value up with its spelling, so that text inside it has exact places.
+
+use touchpaper_core::{Escape, Piece, Source, Sources, Span, Text};
+
+/// The value of a scalar as a source of its own. It works for every style of scalar.
+pub fn embed<'s>(sources: &'s Sources, scalar: &Text<'_>) -> Source<'s> {
+    let (value, span) = (scalar.as_str(), scalar.span());
+    let written = sources.text_at(span).unwrap_or_default();
+    // A block scalar's first character may be a quote too, so it is tried as a block first.
+    let pieces = align(written, value, span, None)
+        .or_else(|| {
+            align(
+                written,
+                value,
+                span,
+                written.bytes().next().filter(|quote| b"\"'".contains(quote)),
+            )
+        })
+        .unwrap_or_else(|| {
+            vec![Piece::new(0, span.with_range(span.range().start..span.range().start), None)]
+        });
+    sources.embed(value.to_owned(), pieces, scalar.known().is_none())
+}
+
+/// Folding and indentation change only white space, so everything else can be matched in order.
+fn align(written: &str, value: &str, span: Span, quote: Option<u8>) -> Option<Vec<Piece>> {
+    let escape: Escape = match quote {
+        Some(b'"') => |text| Some(text.replace('\\', "\\\\").replace('"', "\\\"")),
+        Some(_) => |text| Some(text.replace('\'', "''")),
+        None => |text| Some(text.to_owned()),
+    };
+    let special = quote.map(|quote| if quote == b'"' { b'\\' } else { quote });
+    let (raw, base) = (written.as_bytes(), span.range().start);
+    let (mut from, mut at) = (usize::from(quote.is_some()), 0);
+    let mut pieces = Vec::with_capacity(value.len() / 24 + 1);
+    while at < value.len() {
+        let rest = raw.get(from..)?;
+        let same = rest
+            .iter()
+            .zip(&value.as_bytes()[at..])
+            .take_while(|(a, b)| a == b && Some(**a) != special)
+            .count();
+        let next_char = || value.get(at..)?.chars().next().map(char::len_utf8);
+        let (read, produced) = match rest {
+            _ if same > 0 => (same, same),
+            [b'\\', b'\r' | b'\n', ..] if quote == Some(b'"') => (2, 0),
+            [b'\\', ..] if quote == Some(b'"') => (escape_length(rest), next_char()?),
+            [b'\'', b'\'', ..] if quote == Some(b'\'') => (2, 1),
+            [space, ..] if space.is_ascii_whitespace() => {
+                let indent =
+                    rest[1..].iter().take_while(|byte| **byte == b' ' && *space == b' ').count();
+                (1 + indent, 0)
+            }
+            _ if value.as_bytes()[at].is_ascii_whitespace() => (0, 1),
+            _ => return None,
+        };
+        if produced > 0 {
+            pieces.push(Piece::new(
+                at,
+                span.with_range(base + from..base + from + read),
+                (read > 0).then_some(escape),
+            ));
+        }
+        (from, at) = (from + read, at + produced);
+    }
+    let rest = raw.get(from..)?;
+    let finished = quote.is_some() || rest.iter().all(u8::is_ascii_whitespace);
+    (finished && !pieces.is_empty()).then_some(pieces)
+}
+
+fn escape_length(escape: &[u8]) -> usize {
+    match escape {
+        [_, b'x', ..] => 4,
+        // JSON writes a character beyond U+FFFF as two surrogates.
+        [_, b'u', b'd' | b'D', b'8' | b'9' | b'a' | b'b' | b'A' | b'B', ..] => 12,
+        [_, b'u', ..] => 6,
+        [_, b'U', ..] => 10,
+        _ => 2,
+    }
+}

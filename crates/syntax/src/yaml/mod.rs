@@ -1,0 +1,88 @@
+//! YAML and JSON. Unquoted scalars stay [`Data::Plain`], since each consumer types them its own way.
+
+mod builder;
+mod embedded;
+mod scalar;
+
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle};
+use touchpaper_core::{Data, Fault, Source, Sources, Value, limits};
+
+use builder::{Builder, Token};
+pub use embedded::embed;
+pub use scalar::{typed_1_1, typed_key_1_1};
+
+/// A stream of documents.
+#[derive(Debug, Default)]
+pub struct Stream<'s> {
+    /// The documents that are not empty, up to the first that cannot be read.
+    pub documents: Vec<Value<'s>>,
+    /// Repeated keys, and whatever stopped the reading.
+    pub faults: Vec<Fault>,
+}
+
+/// Reads `source`, expanding aliases and `<<`.
+pub fn parse<'s>(sources: &Sources, source: Source<'s>) -> Stream<'s> {
+    let mut builder = Builder::new(sources, source);
+    let outcome = if source.text().len() > limits::YAML_BYTES {
+        Err(Box::new(crate::too_large(source.span(0..0), "YAML", limits::YAML_BYTES)))
+    } else {
+        read(sources, source, &mut builder)
+    };
+    let mut stream = builder.finish();
+    stream.faults.extend(outcome.err().map(|fault| *fault));
+    stream
+}
+
+fn read<'s>(
+    sources: &Sources,
+    source: Source<'s>,
+    builder: &mut Builder<'_, 's>,
+) -> Result<(), Box<Fault>> {
+    let mut parser = Parser::new_from_str(source.text());
+    while let Some(next) = parser.next_event() {
+        let (event, span) = next.map_err(|error| {
+            let at = error.marker().byte_offset().unwrap_or_default();
+            if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
+                return crate::too_deep(source.span(at..at));
+            }
+            crate::unreadable(sources, source, at, format!("this is not valid YAML: {}", error.info()))
+                .help("check the indentation and quoting here and just above; YAML indents with spaces only")
+        })?;
+        let span = source.span(span.byte_range().unwrap_or_default());
+        match event {
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                let plain = match tag.as_ref().map(|tag| tag.core_suffix()) {
+                    Some(Some("int" | "float" | "bool" | "null" | "merge")) => true,
+                    Some(_) => false,
+                    None => matches!(style, ScalarStyle::Plain { .. }),
+                };
+                builder.feed(Token::Scalar(value, plain), span, anchor_id)?;
+            }
+            Event::SequenceStart { anchor_id, .. } => builder.feed(Token::List, span, anchor_id)?,
+            Event::MappingStart { anchor_id, .. } => {
+                builder.feed(Token::Mapping, span, anchor_id)?
+            }
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
+                builder.feed(Token::End, span, 0)?
+            }
+            Event::Alias { anchor_id, .. } => builder.feed(Token::Alias(anchor_id), span, 0)?,
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// The objects of `documents`, with each `kubectl` List, or bare list of objects, opened up.
+pub fn objects<'d, 's>(documents: &'d [Value<'s>]) -> Vec<&'d Value<'s>> {
+    let mut found = Vec::with_capacity(documents.len());
+    for document in documents {
+        let is_list =
+            document.get("kind").and_then(Value::as_str).is_some_and(|kind| kind.ends_with("List"));
+        match document.get("items").filter(|_| is_list).unwrap_or(document).data() {
+            Data::List(items) => found.extend(objects(items)),
+            Data::Table(_) => found.push(document),
+            _ => {}
+        }
+    }
+    found
+}

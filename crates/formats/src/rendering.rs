@@ -47,8 +47,9 @@ pub fn check_pasted(value: &Value<'_>, outcome: &str) -> Option<Fault> {
     let mut rest = text.as_str();
     let mut changed = false;
     let culprit = loop {
-        let Some(at) =
-            rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | ..0x09 | 0x0a..0x20 | 0x7f))
+        let Some(at) = rest
+            .bytes()
+            .position(|byte| matches!(byte, b'"' | b'\\' | ..=0x08 | 0x0a..0x20 | 0x7f))
         else {
             break None;
         };
@@ -85,4 +86,11 @@ pub fn check_html(value: &Value<'_>, reader: &str) -> Option<Fault> {
         let message = format!("the node turns `& < > \" ' =` and backticks in this value into HTML entities, so {reader} gets a different one");
         Fault::at(&HTML_ESCAPED, value, message).help("avoid those characters; in a URL, percent-encode them")
     })
+}
+
+/// Checks that `table` has the field that `line`, such as `mode = "once"`, would add.
+pub fn check_complete(table: &Value<'_>, line: &str, outcome: &str) -> Option<Fault> {
+    let field = line.split(' ').next().filter(|field| table.lacks(field))?;
+    let message = format!("this entry has no `{field}`, so {outcome}");
+    Some(Fault::at(&INCOMPLETE, table, message).help(format!("add `{line}`")).if_complete())
 }

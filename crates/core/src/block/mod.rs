@@ -92,6 +92,11 @@ impl<'a> Settings<'a> {
         self.origin = span;
     }
 
+    /// Where values that come with no place are reported.
+    pub fn origin(&self) -> Span {
+        self.origin
+    }
+
     /// The tree, and the keys that were set twice.
     pub fn finish(self) -> (Table<'a>, Vec<Fault>) {
         (self.table, self.faults)

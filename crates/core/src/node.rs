@@ -103,7 +103,8 @@ impl<'a> Node<'a> {
 }
 
 impl Overlap {
-    pub(crate) fn fault(self, path: &[&str], old: &Entry<'_>, new: &Entry<'_>) -> Option<Fault> {
+    /// The fault of `new` replacing `old` in the table at `path`, if that is one.
+    pub fn fault(self, path: &[&str], old: &Entry<'_>, new: &Entry<'_>) -> Option<Fault> {
         let key = dotted(["settings"].iter().chain(path).copied().chain([new.key.as_str()]));
         let fault = match self {
             Self::Refuse => {

@@ -119,8 +119,8 @@ fn address(value: &Value<'_>) -> usize {
 
 /// Gives each fault made with [`Fault::at`] the path of its value in `table`, after `prefix`.
 ///
-/// Call it before the tree changes. List positions are part of a path only without a prefix,
-/// that is, in manifests.
+/// Call it before the tree changes. List positions are part of the path of a manifest's field, but
+/// not of a setting.
 pub fn name_faults(faults: &mut [Fault], prefix: &str, table: &Table<'_>) {
     let unnamed = faults.iter().filter(|fault| fault.key.is_none() && fault.subject != 0);
     let mut names: HashMap<usize, String> =
@@ -129,7 +129,7 @@ pub fn name_faults(faults: &mut [Fault], prefix: &str, table: &Table<'_>) {
         return;
     }
     let mut namer =
-        Namer { names: &mut names, path: prefix.to_owned(), indexed: prefix.is_empty() };
+        Namer { names: &mut names, path: prefix.to_owned(), indexed: prefix != "settings" };
     namer.table(table);
     for fault in faults.iter_mut().filter(|fault| fault.key.is_none()) {
         fault.key =

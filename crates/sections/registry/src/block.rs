@@ -32,6 +32,9 @@ pub struct ContainerRegistry<'a> {
 }
 
 impl<'a> ContainerRegistry<'a> {
+    /// The name of the certificate bundle that holds the mirrors' authority.
+    pub const CA_BUNDLE: &'static str = "registry-mirror-ca";
+
     /// Adds mirrors for `registry`, after any that it has.
     pub fn mirror(mut self, registry: impl Into<Text<'a>>, endpoints: impl IntoIterator<Item = impl Into<Text<'a>>>) -> Self {
         self.mirrors.get_or_insert_default().push(registry, endpoints.into_iter().map(Into::into).collect());
@@ -115,7 +118,7 @@ impl<'a> Block<'a> for ContainerRegistry<'a> {
         let credentials = self.credentials.map(|all| Value::list(all.into_iter().map(Credential::into_table)));
         settings.set_some(crate::CREDENTIALS, credentials);
         if let Some(pem) = self.ca {
-            settings.add(Certificates::from([(Text::new("registry-mirror-ca", pem.span()), pem)]));
+            settings.add(Certificates::from([(Text::new(Self::CA_BUNDLE, pem.span()), pem)]));
         }
     }
 }

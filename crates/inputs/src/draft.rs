@@ -1,0 +1,117 @@
+//! A node that an input describes, before and after it is compiled.
+
+use touchpaper_core::{Delivery, Fault, Node, Rule, Span, Table, Target, Variants};
+
+use crate::{Fact, Purpose, run::Context};
+
+/// A setting whose value the inputs do not decide.
+#[derive(Clone, Debug)]
+pub struct Late {
+    /// Its keys, without `settings`.
+    pub keys: Vec<String>,
+    /// What decides it.
+    pub reason: String,
+}
+
+#[derive(Default)]
+pub(crate) struct Draft<'a> {
+    pub(crate) name: String,
+    pub(crate) node: Node<'a>,
+    /// As much of the target as the input says.
+    pub(crate) target: Target,
+    pub(crate) delivery: Delivery<'a>,
+    /// Text of the user's in which any edit replaces nodes.
+    pub(crate) written: Option<&'a str>,
+    pub(crate) faults: Vec<Fault>,
+    /// Settings that reach the node some other way. They are checked but not printed.
+    pub(crate) aside: Option<Table<'a>>,
+    /// A rule about something that the format always writes, so that the user can do nothing.
+    pub(crate) quiet: Option<&'static Rule>,
+    pub(crate) has_gaps: bool,
+    pub(crate) unchecked: usize,
+    pub(crate) late: Vec<Late>,
+    pub(crate) lacks: Vec<Fact>,
+}
+
+/// A compiled node.
+pub struct Outcome {
+    /// Its name.
+    pub name: String,
+    /// Where it is described.
+    pub span: Span,
+    /// Its user data. Empty after a mere check.
+    pub toml: String,
+    /// Its settings. Empty unless they were asked for.
+    pub settings: Table<'static>,
+    /// Text whose bytes decide whether nodes are replaced. Empty unless settings were asked for.
+    pub bytes: String,
+    /// The variant families that it may be.
+    pub variants: Variants,
+    /// What is decided only at launch.
+    pub late: Vec<Late>,
+    /// What the caller would have to supply to complete it.
+    pub lacks: Vec<Fact>,
+}
+
+impl<'a> Draft<'a> {
+    pub(crate) fn new(name: impl Into<String>, span: Span, settings: Table<'a>) -> Self {
+        Self { name: name.into(), node: Node::new(span, settings), ..Self::default() }
+    }
+
+    /// Notes that `fact` is needed, and passes it on if it is there.
+    pub(crate) fn need<T>(lacks: &mut Vec<Fact>, fact: Fact, value: Option<T>) -> Option<T> {
+        lacks.extend(value.is_none().then_some(fact));
+        value
+    }
+
+    /// Returns the node, its faults, and how many values could not be checked.
+    pub(crate) fn compile(self, cx: Context<'_>) -> (Outcome, Vec<Fault>, usize) {
+        let target = cx.options.target.or(self.target).or(cx.options.fallback_target);
+        let delivery = match cx.purpose {
+            Purpose::Check | Purpose::Inspect => self.delivery,
+            Purpose::Render | Purpose::Merge => Delivery { verbatim: None, gzipped: cx.options.gzipped },
+        };
+        let span = self.node.span();
+        let mut compiled = self.node.compile(cx.registry, cx.sources, target, delivery);
+        let (mut faults, mut unchecked) = (self.faults, self.unchecked + compiled.unchecked);
+        faults.append(&mut compiled.faults);
+        if let Some(aside) = self.aside {
+            let aside = Node::new(span, aside).compile(cx.registry, cx.sources, target, Delivery::default());
+            faults.extend(aside.faults);
+            unchecked += aside.unchecked;
+        }
+        faults.retain(|fault| !(self.has_gaps && fault.needs_complete() || self.quiet.is_some_and(|rule| fault.is(rule))));
+
+        let mut outcome = Outcome {
+            name: self.name,
+            span,
+            toml: String::new(),
+            settings: Table::default(),
+            bytes: String::new(),
+            variants: target.variants(),
+            late: self.late,
+            lacks: self.lacks,
+        };
+        if cx.purpose == Purpose::Inspect {
+            outcome.settings = compiled.settings.owned();
+            outcome.bytes = [delivery.verbatim.unwrap_or(&compiled.toml), self.written.unwrap_or_default()].concat();
+        }
+        if cx.purpose != Purpose::Check {
+            outcome.toml = compiled.toml;
+        }
+        (outcome, faults, unchecked)
+    }
+}
+
+impl Late {
+    /// `path` is dotted, and `key`, if any, is one further key.
+    pub(crate) fn new(path: &str, key: Option<&str>, reason: impl Into<String>) -> Self {
+        Self { keys: path.split('.').chain(key).map(str::to_owned).collect(), reason: reason.into() }
+    }
+}
+
+impl From<Fact> for Late {
+    fn from(fact: Fact) -> Self {
+        Self::new(fact.path(), None, "not in the manifest")
+    }
+}

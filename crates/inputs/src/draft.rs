@@ -69,18 +69,28 @@ impl<'a> Draft<'a> {
         let target = cx.options.target.or(self.target).or(cx.options.fallback_target);
         let delivery = match cx.purpose {
             Purpose::Check | Purpose::Inspect => self.delivery,
-            Purpose::Render | Purpose::Merge => Delivery { verbatim: None, gzipped: cx.options.gzipped },
+            Purpose::Render | Purpose::Merge => {
+                Delivery { verbatim: None, gzipped: cx.options.gzipped }
+            }
         };
         let span = self.node.span();
         let mut compiled = self.node.compile(cx.registry, cx.sources, target, delivery);
         let (mut faults, mut unchecked) = (self.faults, self.unchecked + compiled.unchecked);
         faults.append(&mut compiled.faults);
         if let Some(aside) = self.aside {
-            let aside = Node::new(span, aside).compile(cx.registry, cx.sources, target, Delivery::default());
+            let aside = Node::new(span, aside).compile(
+                cx.registry,
+                cx.sources,
+                target,
+                Delivery::default(),
+            );
             faults.extend(aside.faults);
             unchecked += aside.unchecked;
         }
-        faults.retain(|fault| !(self.has_gaps && fault.needs_complete() || self.quiet.is_some_and(|rule| fault.is(rule))));
+        faults.retain(|fault| {
+            !(self.has_gaps && fault.needs_complete()
+                || self.quiet.is_some_and(|rule| fault.is(rule)))
+        });
 
         let mut outcome = Outcome {
             name: self.name,
@@ -94,7 +104,9 @@ impl<'a> Draft<'a> {
         };
         if cx.purpose == Purpose::Inspect {
             outcome.settings = compiled.settings.owned();
-            outcome.bytes = [delivery.verbatim.unwrap_or(&compiled.toml), self.written.unwrap_or_default()].concat();
+            outcome.bytes =
+                [delivery.verbatim.unwrap_or(&compiled.toml), self.written.unwrap_or_default()]
+                    .concat();
         }
         if cx.purpose != Purpose::Check {
             outcome.toml = compiled.toml;
@@ -106,7 +118,10 @@ impl<'a> Draft<'a> {
 impl Late {
     /// `path` is dotted, and `key`, if any, is one further key.
     pub(crate) fn new(path: &str, key: Option<&str>, reason: impl Into<String>) -> Self {
-        Self { keys: path.split('.').chain(key).map(str::to_owned).collect(), reason: reason.into() }
+        Self {
+            keys: path.split('.').chain(key).map(str::to_owned).collect(),
+            reason: reason.into(),
+        }
     }
 }
 

@@ -123,7 +123,11 @@ impl Fact {
 
 /// A PEM file means the same however it was saved, so it must give the same bytes.
 pub fn pem_text(text: String) -> String {
-    if text.contains("-----BEGIN ") { text.trim_start_matches('\u{feff}').replace("\r\n", "\n") } else { text }
+    if text.contains("-----BEGIN ") {
+        text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+    } else {
+        text
+    }
 }
 
 impl fmt::Debug for Facts {

@@ -28,7 +28,8 @@ impl<'d> Map<'d> {
 
     /// The entry for `key`, unless it is null, an empty list or an empty mapping.
     pub(crate) fn filled(self, key: &str) -> Option<&'d Entry<'d>> {
-        self.entry(key).filter(|entry| !entry.value().items().is_empty() && !entry.value().is_hollow())
+        self.entry(key)
+            .filter(|entry| !entry.value().items().is_empty() && !entry.value().is_hollow())
     }
 
     pub(crate) fn span(self) -> Span {
@@ -67,7 +68,11 @@ impl<'s> Fields<'s> {
             Data::Plain(text) => typed_1_1(text).map_or("a string", |data| data.type_name()),
             other => other.type_name(),
         };
-        let fault = Fault::at(&rules::INVALID_FIELD, value, format!("`{name}` must be {wanted}, not {found}"));
+        let fault = Fault::at(
+            &rules::INVALID_FIELD,
+            value,
+            format!("`{name}` must be {wanted}, not {found}"),
+        );
         self.report(fault.help(format!("write it as {wanted}")));
     }
 
@@ -96,7 +101,11 @@ impl<'s> Fields<'s> {
 
     /// The mappings in the list under `key`.
     pub(crate) fn maps<'d>(&mut self, parent: Map<'d>, key: &str) -> Vec<Map<'d>> {
-        self.list(parent, key).iter().map(|item| self.as_map(key, item)).filter(|map| map.0.is_some()).collect()
+        self.list(parent, key)
+            .iter()
+            .map(|item| self.as_map(key, item))
+            .filter(|map| map.0.is_some())
+            .collect()
     }
 
     /// A string, in which null counts as empty.
@@ -111,10 +120,15 @@ impl<'s> Fields<'s> {
             return Text::unknown(value.span());
         };
         if let Some(typed) = typed {
-            let message = format!("`{name}` must be a string, and YAML reads this as {}", typed.type_name());
+            let message =
+                format!("`{name}` must be a string, and YAML reads this as {}", typed.type_name());
             let quoted = format!("\"{}\"", text.as_str());
             let secret = touchpaper_core::mentions_secret(name);
-            let fault = Fault::at(&rules::INVALID_FIELD, value, message).help(if secret { "quote it".into() } else { format!("quote it: `{quoted}`") });
+            let fault = Fault::at(&rules::INVALID_FIELD, value, message).help(if secret {
+                "quote it".into()
+            } else {
+                format!("quote it: `{quoted}`")
+            });
             let is_as_written = self.sources.text_at(value.span()) == Some(text.as_str());
             self.report(if is_as_written { fault.replace_with(quoted) } else { fault });
         }
@@ -135,7 +149,9 @@ impl<'s> Fields<'s> {
     }
 
     pub(crate) fn missing(&mut self, parent: Map<'_>, key: &str) {
-        let misspelt = parent.entries().any(|entry| entry.name().is_none_or(|name| name != key && closest(name, [key]).is_some()));
+        let misspelt = parent.entries().any(|entry| {
+            entry.name().is_none_or(|name| name != key && closest(name, [key]).is_some())
+        });
         if let Some(parent) = parent.0.filter(|_| !misspelt) {
             let fault = Fault::at(&rules::MISSING_VALUE, parent, format!("this lacks `{key}`"));
             self.report(fault.help(format!("add `{key}`")).if_complete());
@@ -149,7 +165,9 @@ impl<'s> Fields<'s> {
     /// A mapping of strings.
     pub(crate) fn text_map<'d>(&mut self, parent: Map<'d>, key: &str) -> Vec<(Text<'d>, Text<'d>)> {
         let entries = self.map(parent, key).entries();
-        entries.map(|entry| (self.key(entry), self.as_text(entry.key().as_str(), entry.value()))).collect()
+        entries
+            .map(|entry| (self.key(entry), self.as_text(entry.key().as_str(), entry.value())))
+            .collect()
     }
 
     /// A key that the user chose, as written.
@@ -163,11 +181,22 @@ impl<'s> Fields<'s> {
         let (written, read) = (entry.key().as_str(), typed_key_1_1(entry.key())?);
         let message = format!("YAML 1.1 reads the key `{written}` as `{read}`");
         let quoted = format!("\"{written}\"");
-        self.report(Fault::at_key(&RETYPED_KEY, entry, message).key(written).help(format!("quote it: `{quoted}`")).replace_with(quoted));
+        self.report(
+            Fault::at_key(&RETYPED_KEY, entry, message)
+                .key(written)
+                .help(format!("quote it: `{quoted}`"))
+                .replace_with(quoted),
+        );
         Some(read)
     }
 
-    fn scalar<T>(&mut self, parent: Map<'_>, key: &str, wanted: &str, pick: fn(&Data<'_>) -> Option<T>) -> Option<(T, Span)> {
+    fn scalar<T>(
+        &mut self,
+        parent: Map<'_>,
+        key: &str,
+        wanted: &str,
+        pick: fn(&Data<'_>) -> Option<T>,
+    ) -> Option<(T, Span)> {
         let value = parent.get(key)?;
         let found = match value.data() {
             Data::Plain(text) => typed_1_1(text).as_ref().and_then(pick),
@@ -180,11 +209,15 @@ impl<'s> Fields<'s> {
     }
 
     pub(crate) fn integer(&mut self, parent: Map<'_>, key: &str) -> Option<(i64, Span)> {
-        self.scalar(parent, key, "an integer", |data| if let Data::Integer(integer) = data { Some(*integer) } else { None })
+        self.scalar(parent, key, "an integer", |data| {
+            if let Data::Integer(integer) = data { Some(*integer) } else { None }
+        })
     }
 
     pub(crate) fn boolean(&mut self, parent: Map<'_>, key: &str) -> Option<(bool, Span)> {
-        self.scalar(parent, key, "a boolean", |data| if let Data::Boolean(boolean) = data { Some(*boolean) } else { None })
+        self.scalar(parent, key, "a boolean", |data| {
+            if let Data::Boolean(boolean) = data { Some(*boolean) } else { None }
+        })
     }
 
     /// A duration in Go's syntax, written as Go prints it.
@@ -192,7 +225,8 @@ impl<'s> Fields<'s> {
         let text = value.as_text().unwrap_or_default();
         let normal = text.known().and_then(touchpaper_kubernetes::go_duration);
         if normal.is_none() && text.known().is_some() {
-            let fault = Fault::at(&rules::INVALID_FIELD, value, format!("`{name}` is not a duration"));
+            let fault =
+                Fault::at(&rules::INVALID_FIELD, value, format!("`{name}` is not a duration"));
             self.report(fault.help("write a number and a unit, such as `90s` or `1m30s`"));
         }
         normal.map_or(Text::unknown(value.span()), |normal| Text::new(normal, value.span()))
@@ -203,7 +237,11 @@ impl<'s> Fields<'s> {
         let items = self.maps(parent, key);
         let taint = |item: Map<'d>| {
             self.only(item, &["key", "value", "effect", "timeAdded"]);
-            Taint::new(self.required(item, "key"), self.text(item, "value").unwrap_or_default(), self.required(item, "effect"))
+            Taint::new(
+                self.required(item, "key"),
+                self.text(item, "value").unwrap_or_default(),
+                self.required(item, "effect"),
+            )
         };
         items.into_iter().map(taint).collect()
     }
@@ -219,17 +257,35 @@ impl<'s> Fields<'s> {
     }
 
     /// Reports near misses of `known`, and with `others` any field that is not known.
-    pub(crate) fn unknown(&mut self, map: Map<'_>, known: &[&[&str]], others: Option<&'static Rule>) {
+    pub(crate) fn unknown(
+        &mut self,
+        map: Map<'_>,
+        known: &[&[&str]],
+        others: Option<&'static Rule>,
+    ) {
         let known = || known.iter().copied().flatten().copied();
         for entry in map.entries() {
-            let Some(name) = entry.name().filter(|name| !known().any(|field| field == *name)) else { continue };
+            let Some(name) = entry.name().filter(|name| !known().any(|field| field == *name))
+            else {
+                continue;
+            };
             let (rule, help) = match (closest(name, known()), others) {
                 (Some(field), _) => (&rules::UNKNOWN_FIELD, format!("did you mean `{field}`?")),
-                (None, Some(rule)) if known().count() <= 8 => (rule, format!("the fields here are {}", known().collect::<Vec<_>>().join(", "))),
+                (None, Some(rule)) if known().count() <= 8 => (
+                    rule,
+                    format!("the fields here are {}", known().collect::<Vec<_>>().join(", ")),
+                ),
                 (None, Some(rule)) => (rule, "remove it, or check its indentation".to_owned()),
                 (None, None) => continue,
             };
-            self.report(Fault::at_key(rule, entry, format!("{} is not a field here, so it is refused or lost", Shown(name))).help(help));
+            self.report(
+                Fault::at_key(
+                    rule,
+                    entry,
+                    format!("{} is not a field here, so it is refused or lost", Shown(name)),
+                )
+                .help(help),
+            );
         }
     }
 }
@@ -240,7 +296,10 @@ pub(crate) fn located<'a>((scalar, span): (impl Into<Value<'a>>, Span)) -> Value
 }
 
 /// Calls `visit` with each string of `value` that is known.
-pub(crate) fn each_string<'v>(value: &'v Value<'v>, visit: &mut impl FnMut(&'v Value<'v>, &'v str)) {
+pub(crate) fn each_string<'v>(
+    value: &'v Value<'v>,
+    visit: &mut impl FnMut(&'v Value<'v>, &'v str),
+) {
     match value.data() {
         Data::String(text) => visit(value, text),
         Data::List(items) => items.iter().for_each(|item| each_string(item, visit)),
@@ -250,9 +309,21 @@ pub(crate) fn each_string<'v>(value: &'v Value<'v>, visit: &mut impl FnMut(&'v V
 }
 
 /// Takes `key` out of the user's `settings.kubernetes`, because `winner` takes its place.
-pub(crate) fn overridden(kubernetes: &mut Table<'_>, key: &str, by: Option<&Value<'_>>, winner: &str, help: &str) -> Option<Fault> {
-    let entry = kubernetes.remove(key).filter(|entry| Some(entry.value()) != by && !entry.value().is_hollow())?;
+pub(crate) fn overridden(
+    kubernetes: &mut Table<'_>,
+    key: &str,
+    by: Option<&Value<'_>>,
+    winner: &str,
+    help: &str,
+) -> Option<Fault> {
+    let entry = kubernetes
+        .remove(key)
+        .filter(|entry| Some(entry.value()) != by && !entry.value().is_hollow())?;
     let key = format!("settings.kubernetes.{key}");
-    let fault = Fault::new(&rules::OVERRIDDEN, entry.key().span(), format!("`{key}` never reaches the node: {winner}"));
+    let fault = Fault::new(
+        &rules::OVERRIDDEN,
+        entry.key().span(),
+        format!("`{key}` never reaches the node: {winner}"),
+    );
     Some(fault.key(key).help(help))
 }

@@ -40,7 +40,9 @@ impl Input {
     /// Whether a file of this name is worth reading when a folder is searched.
     pub fn is_candidate(name: &str) -> bool {
         let stem = name.rsplit(['/', '\\']).next().unwrap_or(name);
-        Format::of_name(name).is_some() || template_stem(name).is_some() || ["user-data", "userdata", "user_data"].contains(&stem)
+        Format::of_name(name).is_some()
+            || template_stem(name).is_some()
+            || ["user-data", "userdata", "user_data"].contains(&stem)
     }
 
     /// Whether a file of this name is Terraform, which is read with the rest of its folder.
@@ -96,13 +98,16 @@ impl File<'_> {
     }
 
     pub(crate) fn is_in_chart(&self) -> bool {
-        self.source.name().split(['/', '\\']).any(|folder| folder == "templates") && self.source.text().contains("{{")
+        self.source.name().split(['/', '\\']).any(|folder| folder == "templates")
+            && self.source.text().contains("{{")
     }
 
     /// The name for a node that has no other: the file's, without folder or endings.
     pub(crate) fn stem(source: Source<'_>) -> &str {
         let name = source.name().rsplit(['/', '\\']).next().unwrap_or_default();
-        let name = [".b64", ".gz"].iter().fold(name, |name, ending| name.strip_suffix(ending).unwrap_or(name));
+        let name = [".b64", ".gz"]
+            .iter()
+            .fold(name, |name, ending| name.strip_suffix(ending).unwrap_or(name));
         name.rsplit_once('.').map_or(name, |(stem, _)| stem)
     }
 }
@@ -111,7 +116,10 @@ impl<'s> Run<'s> {
     /// Makes text of `input`. `None` if it is passed over, or reported as unreadable.
     pub(crate) fn open(&mut self, input: Input) -> Option<File<'s>> {
         let Input { name, mut bytes, discovered } = input;
-        if discovered && !Input::is_terraform(&name) && !self.has_signs(&name, &String::from_utf8_lossy(&bytes)) {
+        if discovered
+            && !Input::is_terraform(&name)
+            && !self.has_signs(&name, &String::from_utf8_lossy(&bytes))
+        {
             return None;
         }
         let named = Format::of_name(template_stem(&name).unwrap_or(&name));
@@ -133,12 +141,21 @@ impl<'s> Run<'s> {
         let gzipped = bytes.starts_with(&[0x1f, 0x8b]);
         if gzipped {
             let mut plain = Vec::new();
-            match GzDecoder::new(bytes.as_slice()).take(limits::TOML_BYTES as u64 + 1).read_to_end(&mut plain) {
+            match GzDecoder::new(bytes.as_slice())
+                .take(limits::TOML_BYTES as u64 + 1)
+                .read_to_end(&mut plain)
+            {
                 Ok(size) if size <= limits::TOML_BYTES => bytes = plain,
-                Ok(_) => return self.refuse(name, |source| too_large(source.span(0..0), "TOML after gzip", limits::TOML_BYTES)),
+                Ok(_) => {
+                    return self.refuse(name, |source| {
+                        too_large(source.span(0..0), "TOML after gzip", limits::TOML_BYTES)
+                    });
+                }
                 Err(error) => {
                     let message = format!("this starts as gzip, but cannot be unpacked: {error}");
-                    return self.refuse(name, |source| Fault::new(&NOT_TEXT, source.span(0..0), message).help("compress it again"));
+                    return self.refuse(name, |source| {
+                        Fault::new(&NOT_TEXT, source.span(0..0), message).help("compress it again")
+                    });
                 }
             }
         }
@@ -148,15 +165,21 @@ impl<'s> Run<'s> {
             Err(_) if discovered && named == Some(Format::Terraform) => return None,
             Err(error) => {
                 let valid = error.utf8_error().valid_up_to();
-                let source = self.sources.add(name, String::from_utf8_lossy(&error.as_bytes()[..valid]));
+                let source =
+                    self.sources.add(name, String::from_utf8_lossy(&error.as_bytes()[..valid]));
                 self.sources.conceal(source.span(0..valid));
                 let message = format!("this is not UTF-8 text: byte {valid} is not valid");
-                self.report(Fault::new(&NOT_TEXT, source.span(valid..valid), message).help("save the file as UTF-8, not UTF-16 or a legacy encoding"));
+                self.report(
+                    Fault::new(&NOT_TEXT, source.span(valid..valid), message)
+                        .help("save the file as UTF-8, not UTF-16 or a legacy encoding"),
+                );
                 return None;
             }
         };
         let encoded = was_base64 || gzipped;
-        let format = named.filter(|_| !encoded).unwrap_or_else(|| if !encoded && recognise::is_manifest(&text) { Format::Yaml } else { Format::Toml });
+        let format = named.filter(|_| !encoded).unwrap_or_else(|| {
+            if !encoded && recognise::is_manifest(&text) { Format::Yaml } else { Format::Toml }
+        });
         let source = self.sources.add(name, text);
         if encoded {
             // Places in the decoded text are not places in the file.
@@ -173,7 +196,11 @@ impl<'s> Run<'s> {
     /// Reports a file whose format this build cannot read.
     #[cfg(not(all(feature = "manifests", feature = "terraform")))]
     pub(crate) fn not_built_in(&mut self, file: File<'_>, feature: &str) {
-        let fault = Fault::new(&rules::NOT_BUILT_IN, file.source.span(0..0), "this file's format is not built in");
+        let fault = Fault::new(
+            &rules::NOT_BUILT_IN,
+            file.source.span(0..0),
+            "this file's format is not built in",
+        );
         self.report(fault.help(format!("enable the `{feature}` feature of the touchpaper crate")));
     }
 }

@@ -5,7 +5,12 @@
 
 // The formats share helpers, and a build with only some formats leaves others unused.
 #![cfg_attr(
-    not(all(feature = "eksctl", feature = "kubeadm", feature = "nodespec", feature = "terraform")),
+    not(all(
+        feature = "eksctl",
+        feature = "kubeadm",
+        feature = "nodespec",
+        feature = "terraform"
+    )),
     allow(dead_code, unused_imports, unused_variables, unused_mut)
 )]
 

@@ -35,17 +35,28 @@ enum Format {
 impl<'d> Object<'d> {
     fn recognise(value: &'d Value<'d>) -> Option<Self> {
         let field = |name| value.get(name).and_then(Value::as_str).unwrap_or_default();
-        let (group, version) = field("apiVersion").rsplit_once('/').unwrap_or((field("apiVersion"), ""));
+        let (group, version) =
+            field("apiVersion").rsplit_once('/').unwrap_or((field("apiVersion"), ""));
         let format = match (group, field("kind")) {
             ("touchpaper", _) => Format::NodeSpec,
             (_, "NodeSpec") if !group.contains('.') => Format::NodeSpec,
             ("bootstrap.cluster.x-k8s.io", "KubeadmConfig" | "KubeadmConfigTemplate")
             | ("controlplane.cluster.x-k8s.io", "KubeadmControlPlane") => Format::Kubeadm,
             ("eksctl.io", "ClusterConfig") => Format::Eksctl,
-            ("karpenter.k8s.aws", "EC2NodeClass") | ("karpenter.sh", "NodePool") => Format::Karpenter,
+            ("karpenter.k8s.aws", "EC2NodeClass") | ("karpenter.sh", "NodePool") => {
+                Format::Karpenter
+            }
             _ => return None,
         };
-        Some(Self { value, kind: field("kind"), version, file: None, is_first: true, has_gaps: false, format })
+        Some(Self {
+            value,
+            kind: field("kind"),
+            version,
+            file: None,
+            is_first: true,
+            has_gaps: false,
+            format,
+        })
     }
 
     /// Its name, or else its file's.
@@ -75,14 +86,19 @@ impl<'s> Run<'s> {
         let parsed: Vec<_> = files.iter().map(|file| self.parse_file(*file)).collect();
         self.lower(&parsed);
         #[cfg(feature = "kubeadm")]
-        crate::kubeadm::note_unused_secret(self, parsed.iter().flat_map(|text| &text.stream.documents));
+        crate::kubeadm::note_unused_secret(
+            self,
+            parsed.iter().flat_map(|text| &text.stream.documents),
+        );
     }
 
     fn parse_file(&self, file: File<'s>) -> Parsed<'s> {
         let has_placeholders = self.purpose == Purpose::Check && !self.options.literal;
         let parts = has_placeholders.then(|| template::variables(file.source)).flatten();
-        let rendering = parts.and_then(|parts| template::render(self.sources, &parts, true).each.pop());
-        let (source, has_gaps) = rendering.map_or((file.source, false), |rendering| (rendering.source, rendering.has_gaps));
+        let rendering =
+            parts.and_then(|parts| template::render(self.sources, &parts, true).each.pop());
+        let (source, has_gaps) = rendering
+            .map_or((file.source, false), |rendering| (rendering.source, rendering.has_gaps));
         let stream = yaml::parse(self.sources, source);
         let is_ours = || !file.discovered || recognise::is_our_manifest(file.source.text());
         Parsed { must_parse: !has_gaps && !stream.faults.is_empty() && is_ours(), stream, has_gaps }
@@ -106,8 +122,15 @@ impl<'s> Run<'s> {
             let mut is_ours = Vec::with_capacity(text.stream.documents.len());
             for (index, document) in text.stream.documents.iter().enumerate() {
                 let (before, file) = (objects.len(), self.sources.file_of(document.span()));
-                let found = yaml::objects(std::slice::from_ref(document)).into_iter().filter_map(Object::recognise);
-                objects.extend(found.map(|object| Object { file, is_first: index == 0, has_gaps: text.has_gaps, ..object }));
+                let found = yaml::objects(std::slice::from_ref(document))
+                    .into_iter()
+                    .filter_map(Object::recognise);
+                objects.extend(found.map(|object| Object {
+                    file,
+                    is_first: index == 0,
+                    has_gaps: text.has_gaps,
+                    ..object
+                }));
                 is_ours.push(objects.len() > before);
             }
             self.report_unreadable(text, &is_ours);
@@ -129,13 +152,19 @@ impl<'s> Run<'s> {
                 _ => {
                     let message = format!("the format that reads {} is not built in", object.kind);
                     let help = "enable that format's feature of the touchpaper crate";
-                    self.report(Fault::new(&rules::NOT_BUILT_IN, object.span(), message).help(help));
+                    self.report(
+                        Fault::new(&rules::NOT_BUILT_IN, object.span(), message).help(help),
+                    );
                 }
             }
             drafts[first..].iter_mut().for_each(|draft| draft.has_gaps |= object.has_gaps);
         }
         #[cfg(feature = "karpenter")]
-        crate::karpenter::lower(self, objects.iter().copied().filter(|object| object.format == Format::Karpenter), &mut drafts);
+        crate::karpenter::lower(
+            self,
+            objects.iter().copied().filter(|object| object.format == Format::Karpenter),
+            &mut drafts,
+        );
         self.finish(drafts);
     }
 
@@ -143,7 +172,10 @@ impl<'s> Run<'s> {
     fn report_unreadable(&mut self, text: &Parsed<'_>, is_ours: &[bool]) {
         for fault in &text.stream.faults {
             let start = fault.span().range().start;
-            let document = text.stream.documents.partition_point(|document| document.span().range().start <= start);
+            let document = text
+                .stream
+                .documents
+                .partition_point(|document| document.span().range().start <= start);
             match (fault.is(&rules::DUPLICATE_KEY), text.must_parse) {
                 (true, true) if !document.checked_sub(1).is_some_and(|index| is_ours[index]) => {}
                 (true, false) => {}

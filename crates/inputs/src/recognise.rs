@@ -17,20 +17,26 @@ pub(crate) fn mentions_bottlerocket(text: &str) -> bool {
 /// Whether text with no telling name is a Kubernetes-style manifest rather than user data.
 pub(crate) fn is_manifest(text: &str) -> bool {
     let is_kind = |line: &str| line.trim_start_matches(['\u{feff}', '-', ' ']).starts_with("kind:");
-    let is_flow = text.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '[']) && contains(text, "apiVersion");
-    let for_amazon_linux = contains(text, "node.eks.aws/") && !KINDS.iter().any(|kind| contains(text, kind));
+    let is_flow = text.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '['])
+        && contains(text, "apiVersion");
+    let for_amazon_linux =
+        contains(text, "node.eks.aws/") && !KINDS.iter().any(|kind| contains(text, kind));
     let is_toml = || text.lines().any(|line| line.trim_start().starts_with("[settings"));
-    !for_amazon_linux && (text.lines().any(is_kind) || is_flow && (contains(text, "\"kind\"") || !is_toml()))
+    !for_amazon_linux
+        && (text.lines().any(is_kind) || is_flow && (contains(text, "\"kind\"") || !is_toml()))
 }
 
 /// Whether a manifest that cannot be parsed was meant to describe Bottlerocket nodes.
 pub(crate) fn is_our_manifest(text: &str) -> bool {
-    contains(text, "touchpaper/v") || KINDS.iter().any(|kind| contains(text, kind)) && mentions_bottlerocket(text)
+    contains(text, "touchpaper/v")
+        || KINDS.iter().any(|kind| contains(text, kind)) && mentions_bottlerocket(text)
 }
 
 /// Whether `text` is meant for another operating system, whatever else it holds.
 pub(crate) fn is_for_another_os(text: &str) -> bool {
-    ["#!", "#cloud-config", "MIME-Version", "Content-Type:", "--", "<powershell>"].iter().any(|start| text.trim_start().starts_with(start))
+    ["#!", "#cloud-config", "MIME-Version", "Content-Type:", "--", "<powershell>"]
+        .iter()
+        .any(|start| text.trim_start().starts_with(start))
 }
 
 impl Run<'_> {
@@ -40,26 +46,50 @@ impl Run<'_> {
         let mut in_settings = false;
         text.lines().any(|line| {
             let line = line.trim_start_matches(['\u{feff}', ' ', '\t']);
-            let rest = line.trim_start_matches('[').trim_start_matches(is_separator).strip_prefix("settings");
+            let rest = line
+                .trim_start_matches('[')
+                .trim_start_matches(is_separator)
+                .strip_prefix("settings");
             let rest = rest.map(|rest| rest.trim_start_matches(is_separator));
             if line.starts_with('[') {
                 in_settings = rest.is_some_and(|rest| rest.starts_with(']'));
             }
             // Other programs have a `[settings]` table too, but not with these in it.
-            if in_settings && ["motd", "kubernetes.", "host-containers.", "kernel."].iter().any(|key| line.starts_with(key)) {
+            if in_settings
+                && ["motd", "kubernetes.", "host-containers.", "kernel."]
+                    .iter()
+                    .any(|key| line.starts_with(key))
+            {
                 return true;
             }
             let Some(path) = rest.and_then(|rest| rest.strip_prefix('.')) else { return false };
-            let name = path.trim_start_matches(is_separator).split(['.', ']', ' ', '=', '"', '\'']).next().unwrap_or_default();
-            let near_miss = || name.len() >= 8 && matches!(self.registry.guess(&[], name), Some(Guess::Misspelt(_)));
+            let name = path
+                .trim_start_matches(is_separator)
+                .split(['.', ']', ' ', '=', '"', '\''])
+                .next()
+                .unwrap_or_default();
+            let near_miss = || {
+                name.len() >= 8
+                    && matches!(self.registry.guess(&[], name), Some(Guess::Misspelt(_)))
+            };
             !name.contains(HOLE) && (self.registry.knows(&[name]) || near_miss())
         })
     }
 
     /// Whether a file found in a folder deserves to be parsed.
     pub(crate) fn has_signs(&self, name: &str, text: &str) -> bool {
-        let file = name.rsplit(['/', '\\']).next().unwrap_or(name).to_ascii_lowercase().replace(['-', '_'], "");
-        let named_so = (file.contains("userdata") || file.contains("bottlerocket")) && contains(text, "[settings");
-        is_our_manifest(text) || contains(text, "EC2NodeClass") || contains(text, "nodeClassRef") || named_so || contains(text, "settings") && self.is_user_data(text)
+        let file = name
+            .rsplit(['/', '\\'])
+            .next()
+            .unwrap_or(name)
+            .to_ascii_lowercase()
+            .replace(['-', '_'], "");
+        let named_so = (file.contains("userdata") || file.contains("bottlerocket"))
+            && contains(text, "[settings");
+        is_our_manifest(text)
+            || contains(text, "EC2NodeClass")
+            || contains(text, "nodeClassRef")
+            || named_so
+            || contains(text, "settings") && self.is_user_data(text)
     }
 }

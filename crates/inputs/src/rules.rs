@@ -4,8 +4,16 @@ use touchpaper_core::{Rule, Stage, nodespec};
 
 /// Every rule that an input format of this build reports.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    let shared: [&'static Rule; 8] =
-        [&NOT_TEXT, &NOT_TOML, &NO_SETTINGS, &NOT_RENDERABLE, &UNRESOLVED_REFERENCE, &RETYPED_KEY, &GENERATOR_DEFECT, &NO_EFFECT];
+    let shared: [&'static Rule; 8] = [
+        &NOT_TEXT,
+        &NOT_TOML,
+        &NO_SETTINGS,
+        &NOT_RENDERABLE,
+        &UNRESOLVED_REFERENCE,
+        &RETYPED_KEY,
+        &GENERATOR_DEFECT,
+        &NO_EFFECT,
+    ];
     let formats: &[&[&'static Rule]] = &[
         #[cfg(feature = "eksctl")]
         crate::eksctl::RULES,
@@ -54,7 +62,10 @@ pub(crate) static NOT_TOML: Rule = Rule::error(
      left over from other operating systems, and a node does not take base64 off either. \
      `--decode` reads what a launch template hands back.",
 )
-.examples("#!/bin/bash\nsysctl -w vm.swappiness=10\n", "[settings.kernel.sysctl]\n\"vm.swappiness\" = \"10\"\n");
+.examples(
+    "#!/bin/bash\nsysctl -w vm.swappiness=10\n",
+    "[settings.kernel.sysctl]\n\"vm.swappiness\" = \"10\"\n",
+);
 
 pub(crate) static NO_SETTINGS: Rule = Rule::error(
     "no-settings-table",
@@ -75,7 +86,10 @@ pub(crate) static UNRESOLVED_REFERENCE: Rule = Rule::error(
     "A NodeSpec's `{file:}` or `{env:}` cannot be read. Files must lie in the spec's folder or in \
      `--files-dir`. `check` never reads a variable, and counts its value as not checked.",
 )
-.examples(nodespec!("settings: {motd: {file: absent.txt}}\n"), nodespec!("settings: {motd: hello}\n"))
+.examples(
+    nodespec!("settings: {motd: {file: absent.txt}}\n"),
+    nodespec!("settings: {motd: hello}\n"),
+)
 .in_file("node.yaml");
 
 pub(crate) static RETYPED_KEY: Rule = Rule::warning(

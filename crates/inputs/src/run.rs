@@ -139,7 +139,8 @@ impl<'s> Run<'s> {
     /// A file that Terraform reads. It is then not checked on its own.
     pub(crate) fn read_file(&mut self, path: &str) -> Option<Source<'s>> {
         let Context { options, sources, .. } = self.cx;
-        let read = || Some(sources.add(path, options.resolver.as_ref()?.terraform_file(path).ok()?));
+        let read =
+            || Some(sources.add(path, options.resolver.as_ref()?.terraform_file(path).ok()?));
         *self.read.entry(path.to_owned()).or_insert_with(read)
     }
 
@@ -148,14 +149,25 @@ impl<'s> Run<'s> {
         for file in files {
             let name = file.source.name();
             if self.purpose != Purpose::Check {
-                let fault = Fault::new(&NOT_RENDERABLE, file.source.span(0..0), "Terraform is checked, not rendered");
-                self.report(fault.help("use `touchpaper check`, or have Terraform call `touchpaper terraform`"));
+                let fault = Fault::new(
+                    &NOT_RENDERABLE,
+                    file.source.span(0..0),
+                    "Terraform is checked, not rendered",
+                );
+                self.report(
+                    fault.help(
+                        "use `touchpaper check`, or have Terraform call `touchpaper terraform`",
+                    ),
+                );
                 continue;
             }
             #[cfg(not(feature = "terraform"))]
             self.not_built_in(*file, "terraform");
             self.named.extend((!file.discovered).then_some(name));
-            modules.entry(name.rsplit_once(['/', '\\']).map_or("", |(folder, _)| folder)).or_default().push(file.source);
+            modules
+                .entry(name.rsplit_once(['/', '\\']).map_or("", |(folder, _)| folder))
+                .or_default()
+                .push(file.source);
         }
         #[cfg(feature = "terraform")]
         for module in modules.values() {

@@ -15,16 +15,25 @@ impl<'s> Run<'s> {
     /// A template that nothing is known to read.
     pub(crate) fn template_file(&mut self, file: File<'s>) {
         let text = file.source.text();
-        let is_go = file.is_in_chart() || text.contains("{{") && !text.contains("${") && !text.contains("%{");
-        let parts = if is_go { template::go_template(file.source) } else { self.terraform_template(file) };
+        let is_go = file.is_in_chart()
+            || text.contains("{{") && !text.contains("${") && !text.contains("%{");
+        let parts =
+            if is_go { template::go_template(file.source) } else { self.terraform_template(file) };
         let Some(parts) = parts else { return self.count_unchecked(1) };
         let outline = template::outline(&parts);
         match file.format {
             #[cfg(feature = "manifests")]
             Format::Yaml => self.yaml_template(&parts),
             #[cfg(feature = "toml")]
-            Format::Toml if !file.discovered || self.is_user_data(&outline) && !recognise::is_for_another_os(&outline) => {
-                let carrier = crate::raw::Carrier { is_fragment: true, may_follow_header: true, ..Default::default() };
+            Format::Toml
+                if !file.discovered
+                    || self.is_user_data(&outline) && !recognise::is_for_another_os(&outline) =>
+            {
+                let carrier = crate::raw::Carrier {
+                    is_fragment: true,
+                    may_follow_header: true,
+                    ..Default::default()
+                };
                 self.toml_template(&parts, carrier);
             }
             _ => {}
@@ -32,7 +41,8 @@ impl<'s> Run<'s> {
     }
 
     fn terraform_template(&self, file: File<'s>) -> Option<Vec<Part<'s>>> {
-        template::variables(file.source).or_else(|| Some(vec![Part::verbatim(file.source, 0..file.source.text().len())]))
+        template::variables(file.source)
+            .or_else(|| Some(vec![Part::verbatim(file.source, 0..file.source.text().len())]))
     }
 
     /// User data with placeholders.
@@ -49,18 +59,31 @@ impl<'s> Run<'s> {
     #[cfg(feature = "manifests")]
     pub(crate) fn yaml_template(&mut self, parts: &[Part<'_>]) {
         let is_literal = parts.iter().all(|part| matches!(part, Part::Text(..)));
-        self.each_rendering(parts, true, |run, rendering| run.rendered_manifests(rendering, is_literal));
+        self.each_rendering(parts, true, |run, rendering| {
+            run.rendered_manifests(rendering, is_literal)
+        });
     }
 
-    fn each_rendering(&mut self, parts: &[Part<'_>], yaml: bool, mut check: impl FnMut(&mut Self, &Rendering<'s>)) {
+    fn each_rendering(
+        &mut self,
+        parts: &[Part<'_>],
+        yaml: bool,
+        mut check: impl FnMut(&mut Self, &Rendering<'s>),
+    ) {
         let sources = self.cx.sources;
         let renderings = template::render(sources, parts, yaml);
         let (first_fault, unchecked) = (self.results.faults.len(), self.results.unchecked);
         let (mut faults, mut most_unchecked): (Vec<Fault>, _) = (Vec::new(), 0);
         for rendering in &renderings.each {
             check(self, rendering);
-            faults.extend(self.results.faults.drain(first_fault..).filter(|fault| !rendering.may_exclude(sources, fault)));
-            most_unchecked = most_unchecked.max(std::mem::replace(&mut self.results.unchecked, unchecked) - unchecked);
+            faults.extend(
+                self.results
+                    .faults
+                    .drain(first_fault..)
+                    .filter(|fault| !rendering.may_exclude(sources, fault)),
+            );
+            most_unchecked = most_unchecked
+                .max(std::mem::replace(&mut self.results.unchecked, unchecked) - unchecked);
         }
         if renderings.entangled {
             // One condition may supply what another leaves out, so only what every rendering lacks counts.
@@ -68,7 +91,10 @@ impl<'s> Run<'s> {
             for fault in faults.iter().filter(|fault| fault.needs_complete()) {
                 *counts.entry(sources.resolve(fault.span())).or_default() += 1;
             }
-            faults.retain(|fault| !fault.needs_complete() || counts[&sources.resolve(fault.span())] >= renderings.each.len());
+            faults.retain(|fault| {
+                !fault.needs_complete()
+                    || counts[&sources.resolve(fault.span())] >= renderings.each.len()
+            });
         }
         self.results.faults.extend(faults);
         self.count_unchecked(most_unchecked + renderings.unchecked);

@@ -38,7 +38,9 @@ pub(crate) fn lower<'d>(run: &mut Run<'d>, object: Object<'d>, drafts: &mut Vec<
     let mut fields = Fields::new(run.cx.sources);
     fields.no_typos(config, &["metadata", "nodeGroups", "managedNodeGroups"]);
     let metadata = fields.map(config, "metadata");
-    let version = metadata.get("version").map(|version| version.as_str().and_then(|text| text.strip_prefix("1.")?.parse().ok()));
+    let version = metadata
+        .get("version")
+        .map(|version| version.as_str().and_then(|text| text.strip_prefix("1.")?.parse().ok()));
     let mut cluster = None;
 
     for (list, is_managed) in LISTS {
@@ -52,12 +54,22 @@ pub(crate) fn lower<'d>(run: &mut Run<'d>, object: Object<'d>, drafts: &mut Vec<
                 }
                 fields.required(metadata, "name")
             });
-            let place = group::Place { list, index, is_managed, cluster, kubernetes: version.unwrap_or(Some(DEFAULT_MINOR)) };
+            let place = group::Place {
+                list,
+                index,
+                is_managed,
+                cluster,
+                kubernetes: version.unwrap_or(Some(DEFAULT_MINOR)),
+            };
             drafts.extend(group::lower(run, item, &place));
         }
     }
     if drafts.len() > first && !object.is_first {
-        let fault = Fault::new(&NO_EFFECT, object.span(), "eksctl reads only the first document of a file, and this is a later one");
+        let fault = Fault::new(
+            &NO_EFFECT,
+            object.span(),
+            "eksctl reads only the first document of a file, and this is a later one",
+        );
         fields.report(fault.key("kind").help("give each ClusterConfig a file of its own"));
     }
     run.count_unchecked(fields.unchecked);
@@ -75,15 +87,36 @@ fn is_bottlerocket(group: Map<'_>, is_managed: bool, fields: &mut Fields<'_>) ->
         Some(None) => return group.get("bottlerocket").is_some(),
         _ => {}
     }
-    let misspelt = family.and_then(|value| Some((value, value.as_str()?, closest(value.as_str()?, FAMILIES)?)));
+    let misspelt = family
+        .and_then(|value| Some((value, value.as_str()?, closest(value.as_str()?, FAMILIES)?)));
     if let Some((value, name, meant)) = misspelt {
-        fields.report(Fault::at(&rules::INVALID_FIELD, value, format!("{} is not an AMI family", Shown(name))).help(format!("did you mean `{meant}`?")));
-    } else if family.is_none() && group.entries().any(|entry| entry.name() != Some("name") && entry.value().as_str().is_some_and(is_family)) {
+        fields.report(
+            Fault::at(
+                &rules::INVALID_FIELD,
+                value,
+                format!("{} is not an AMI family", Shown(name)),
+            )
+            .help(format!("did you mean `{meant}`?")),
+        );
+    } else if family.is_none()
+        && group.entries().any(|entry| {
+            entry.name() != Some("name") && entry.value().as_str().is_some_and(is_family)
+        })
+    {
         fields.no_typos(group, &["amiFamily"]);
     } else if let Some(entry) = group.entry("bottlerocket") {
-        let (what, severity) = if is_managed { ("ignores", Severity::Warning) } else { ("refuses", Severity::Error) };
-        let fault = Fault::at_key(&REFUSES, entry, format!("eksctl {what} the `bottlerocket` block, because this group's `amiFamily` is not Bottlerocket"));
-        fields.report(fault.severity(severity).help("add `amiFamily: Bottlerocket`, or remove the block"));
+        let (what, severity) =
+            if is_managed { ("ignores", Severity::Warning) } else { ("refuses", Severity::Error) };
+        let fault = Fault::at_key(
+            &REFUSES,
+            entry,
+            format!(
+                "eksctl {what} the `bottlerocket` block, because this group's `amiFamily` is not Bottlerocket"
+            ),
+        );
+        fields.report(
+            fault.severity(severity).help("add `amiFamily: Bottlerocket`, or remove the block"),
+        );
     }
     false
 }

@@ -1,10 +1,15 @@
 //! An EC2NodeClass, and the node that it makes with a pool.
 
-use touchpaper_core::{Entry, Fault, Overlap, Settings, Source, Table, Target, Value, Variant, Variants, rules};
+use touchpaper_core::{
+    Entry, Fault, Overlap, Settings, Source, Table, Target, Value, Variant, Variants, rules,
+};
 use touchpaper_kubernetes::Cluster;
 use touchpaper_syntax::{toml::Version, yaml};
 
-use super::{image::{self, Image}, kubelet, pool, user_data};
+use super::{
+    image::{self, Image},
+    kubelet, pool, user_data,
+};
 use crate::{
     Fact, Late,
     draft::Draft,
@@ -37,16 +42,24 @@ impl<'d> Class<'d> {
     pub(super) fn lower(run: &Run<'d>, object: Object<'d>) -> Option<Self> {
         let (cx, spec) = (run.cx, Map(object.value.get("spec")));
         let mut fields = Fields::new(cx.sources);
-        let looks_like_ours = || spec.get("userData").and_then(Value::as_text).is_some_and(|text| {
-            run.is_user_data(text.as_str()) && !crate::recognise::is_for_another_os(text.as_str())
-        });
+        let looks_like_ours = || {
+            spec.get("userData").and_then(Value::as_text).is_some_and(|text| {
+                run.is_user_data(text.as_str())
+                    && !crate::recognise::is_for_another_os(text.as_str())
+            })
+        };
         let image = image::select(&mut fields, spec, looks_like_ours)?;
-        fields.no_typos(spec, &["amiFamily", "amiSelectorTerms", "instanceStorePolicy", "kubelet", "userData"]);
+        fields.no_typos(
+            spec,
+            &["amiFamily", "amiSelectorTerms", "instanceStorePolicy", "kubelet", "userData"],
+        );
 
         let user_data = fields.text(spec, "userData").map(|text| yaml::embed(cx.sources, &text));
         let version = if image.is_custom { Version::V1_0 } else { Version::V1_1 };
-        let carrier = Carrier { is_fragment: !image.is_custom, field: Some(USER_DATA), ..Carrier::default() };
-        let mut reading = user_data.map(|source| raw::read(cx, source, version, carrier)).unwrap_or_default();
+        let carrier =
+            Carrier { is_fragment: !image.is_custom, field: Some(USER_DATA), ..Carrier::default() };
+        let mut reading =
+            user_data.map(|source| raw::read(cx, source, version, carrier)).unwrap_or_default();
         explain_folding(cx, spec, &mut reading.faults);
         let mut class = Self {
             object,
@@ -62,7 +75,10 @@ impl<'d> Class<'d> {
         if image.is_custom {
             if let Some(entry) = spec.filled("kubelet") {
                 let message = "with `amiFamily: Custom`, Karpenter plans with `kubelet` but does not put it in the user data";
-                fields.report(Fault::at_key(&NO_EFFECT, entry, message).help("set the same values in `userData`"));
+                fields.report(
+                    Fault::at_key(&NO_EFFECT, entry, message)
+                        .help("set the same values in `userData`"),
+                );
             }
         } else {
             class.faults.extend(user_data::filter(cx, image.release, &mut class.settings));
@@ -77,19 +93,39 @@ impl<'d> Class<'d> {
         let facts = &cx.options.facts;
         let mut added = Settings::default();
         added.report_at(self.object.span());
-        let cluster = Draft::need(&mut self.lacks, Fact::ClusterName, facts.cluster_name.as_deref()).into_iter().fold(Cluster::default(), Cluster::name);
-        let cluster = Draft::need(&mut self.lacks, Fact::ApiServer, facts.api_server.as_deref()).into_iter().fold(cluster, Cluster::api_server);
-        added.add(Draft::need(&mut self.lacks, Fact::ClusterCa, facts.cluster_ca.as_deref()).into_iter().fold(cluster, Cluster::ca));
+        let cluster =
+            Draft::need(&mut self.lacks, Fact::ClusterName, facts.cluster_name.as_deref())
+                .into_iter()
+                .fold(Cluster::default(), Cluster::name);
+        let cluster = Draft::need(&mut self.lacks, Fact::ApiServer, facts.api_server.as_deref())
+            .into_iter()
+            .fold(cluster, Cluster::api_server);
+        added.add(
+            Draft::need(&mut self.lacks, Fact::ClusterCa, facts.cluster_ca.as_deref())
+                .into_iter()
+                .fold(cluster, Cluster::ca),
+        );
         let replaced = kubelet::lower(fields, spec, &mut added, &mut self.late);
-        if let Some(policy) = spec.get("instanceStorePolicy").filter(|policy| policy.as_str() == Some("RAID0")) {
-            added.set_each("bootstrap-commands", [(touchpaper_core::Text::new(RAID0_COMMAND, policy.span()), self.raid0_command())]);
+        if let Some(policy) =
+            spec.get("instanceStorePolicy").filter(|policy| policy.as_str() == Some("RAID0"))
+        {
+            added.set_each(
+                "bootstrap-commands",
+                [(touchpaper_core::Text::new(RAID0_COMMAND, policy.span()), self.raid0_command())],
+            );
         }
         let (added, _) = added.finish();
 
         if let Some(own) = self.settings.get_mut("kubernetes").and_then(Value::as_table_mut) {
             let by = |key: &str| added.get("kubernetes")?.get(key);
             for key in ["cluster-name", "api-server", "cluster-certificate"] {
-                self.faults.extend(overridden(own, key, by(key), "Karpenter writes the cluster's own", "remove it"));
+                self.faults.extend(overridden(
+                    own,
+                    key,
+                    by(key),
+                    "Karpenter writes the cluster's own",
+                    "remove it",
+                ));
             }
             for (field, key) in replaced {
                 if own.get(key).is_some() {
@@ -97,20 +133,34 @@ impl<'d> Class<'d> {
                         Some(_) => format!("`spec.kubelet.{field}` replaces it"),
                         None => "Karpenter replaces it at launch".to_owned(),
                     };
-                    self.faults.extend(overridden(own, key, by(key), &winner, &format!("set it in `spec.kubelet.{field}` only")));
+                    self.faults.extend(overridden(
+                        own,
+                        key,
+                        by(key),
+                        &winner,
+                        &format!("set it in `spec.kubelet.{field}` only"),
+                    ));
                 }
             }
         }
         self.settings.merge(added, &mut |path, old, new| {
-            self.faults.extend(Overlap::Override.fault(path, old, new).filter(|_| !path.is_empty()));
+            self.faults
+                .extend(Overlap::Override.fault(path, old, new).filter(|_| !path.is_empty()));
         });
     }
 
     fn raid0_command(&self) -> Table<'d> {
-        let storage = |arguments: &[&'static str]| Value::list(["apiclient", "ephemeral-storage"].iter().chain(arguments).copied());
-        let folders = ["bind", "--dirs", "/var/lib/containerd", "/var/lib/kubelet", "/var/log/pods"];
+        let storage = |arguments: &[&'static str]| {
+            Value::list(["apiclient", "ephemeral-storage"].iter().chain(arguments).copied())
+        };
+        let folders =
+            ["bind", "--dirs", "/var/lib/containerd", "/var/lib/kubelet", "/var/log/pods"];
         let bind = storage(if self.image.binds_by_default { &folders[..1] } else { &folders });
-        let fields = [("commands", Some(Value::list([storage(&["init"]), bind]))), ("essential", Some(true.into())), ("mode", Some("always".into()))];
+        let fields = [
+            ("commands", Some(Value::list([storage(&["init"]), bind]))),
+            ("essential", Some(true.into())),
+            ("mode", Some("always".into())),
+        ];
         Table::of(self.object.span(), fields)
     }
 
@@ -126,7 +176,9 @@ impl<'d> Class<'d> {
             self.drop_late_labels();
             self.settings.merge(registration.settings, &mut |path, old, new| {
                 let fault = Overlap::Override.fault(path, old, new).filter(|_| path.len() == 2);
-                self.faults.extend(fault.map(|fault| fault.help("the NodePool's label wins: set it in one place")));
+                self.faults.extend(
+                    fault.map(|fault| fault.help("the NodePool's label wins: set it in one place")),
+                );
             });
         }
         Draft {
@@ -144,12 +196,26 @@ impl<'d> Class<'d> {
 
     fn drop_late_labels(&mut self) {
         let kubernetes = self.settings.get_mut("kubernetes").and_then(Value::as_table_mut);
-        let Some(labels) = kubernetes.and_then(|table| table.get_mut("node-labels")?.as_table_mut()) else { return };
+        let Some(labels) =
+            kubernetes.and_then(|table| table.get_mut("node-labels")?.as_table_mut())
+        else {
+            return;
+        };
         let late = self.late.iter().filter(|late| late.keys[1] == "node-labels");
-        for (key, _) in late.filter_map(|late| labels.remove(late.keys.last()?)).map(Entry::into_parts) {
-            let message = format!("the label `{}` never reaches the node: Karpenter chooses its value at launch", key.as_str());
-            let name = touchpaper_core::dotted(["settings", "kubernetes", "node-labels", key.as_str()]);
-            self.faults.push(Fault::new(&rules::OVERRIDDEN, key.span(), message).key(name).help("narrow the NodePool's requirement instead"));
+        for (key, _) in
+            late.filter_map(|late| labels.remove(late.keys.last()?)).map(Entry::into_parts)
+        {
+            let message = format!(
+                "the label `{}` never reaches the node: Karpenter chooses its value at launch",
+                key.as_str()
+            );
+            let name =
+                touchpaper_core::dotted(["settings", "kubernetes", "node-labels", key.as_str()]);
+            self.faults.push(
+                Fault::new(&rules::OVERRIDDEN, key.span(), message)
+                    .key(name)
+                    .help("narrow the NodePool's requirement instead"),
+            );
         }
     }
 }
@@ -159,11 +225,18 @@ fn explain_folding(cx: Context<'_>, spec: Map<'_>, faults: &mut Vec<Fault>) {
     let Some(entry) = spec.entry("userData") else { return };
     let Some(first) = faults.iter().find(|fault| fault.is(&rules::SYNTAX_ERROR)) else { return };
     let (key, value) = (entry.key().span(), entry.value().span());
-    let header = cx.sources.text_at(key.with_range(key.range().end..value.range().start)).unwrap_or("|");
+    let header =
+        cx.sources.text_at(key.with_range(key.range().end..value.range().start)).unwrap_or("|");
     let lines = |text: Option<&str>| text.unwrap_or_default().trim().lines().count();
     let read = entry.value().as_text();
-    if !header.contains('|') && lines(cx.sources.text_at(value)) > lines(read.as_ref().map(|text| text.as_str())) {
+    if !header.contains('|')
+        && lines(cx.sources.text_at(value)) > lines(read.as_ref().map(|text| text.as_str()))
+    {
         let message = "YAML joins the lines of this `userData` with spaces, so it is not valid TOML and nothing launches";
-        *faults = vec![Fault::new(&rules::SYNTAX_ERROR, first.span(), message).key(USER_DATA).help("write `userData: |`, which keeps line breaks")];
+        *faults = vec![
+            Fault::new(&rules::SYNTAX_ERROR, first.span(), message)
+                .key(USER_DATA)
+                .help("write `userData: |`, which keeps line breaks"),
+        ];
     }
 }

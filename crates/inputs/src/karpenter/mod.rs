@@ -46,7 +46,9 @@ static REFUSES: Rule = Rule::error(
 )
 .examples(
     class!("  userData: |\n    [settings.kubernetes]\n    image-gc-high-threshold-percent = 88\n"),
-    class!("  userData: |\n    [settings.kubernetes]\n    image-gc-high-threshold-percent = \"88\"\n"),
+    class!(
+        "  userData: |\n    [settings.kubernetes]\n    image-gc-high-threshold-percent = \"88\"\n"
+    ),
 )
 .in_file("nodeclass.yaml");
 
@@ -70,15 +72,22 @@ fn file_and_folder<'d>(object: &Object<'d>) -> (&'d str, &'d str) {
     (file, file.rsplit_once(['/', '\\']).map_or("", |(folder, _)| folder))
 }
 
-pub(crate) fn lower<'d>(run: &mut Run<'d>, objects: impl Iterator<Item = Object<'d>>, drafts: &mut Vec<Draft<'d>>) {
-    let (classes, pools): (Vec<_>, Vec<_>) = objects.partition(|object| object.kind == "EC2NodeClass");
-    let lowered: Vec<Option<Class<'d>>> = classes.iter().map(|object| Class::lower(run, *object)).collect();
+pub(crate) fn lower<'d>(
+    run: &mut Run<'d>,
+    objects: impl Iterator<Item = Object<'d>>,
+    drafts: &mut Vec<Draft<'d>>,
+) {
+    let (classes, pools): (Vec<_>, Vec<_>) =
+        objects.partition(|object| object.kind == "EC2NodeClass");
+    let lowered: Vec<Option<Class<'d>>> =
+        classes.iter().map(|object| Class::lower(run, *object)).collect();
     let mut names: HashMap<String, Namesakes<'d>> = HashMap::new();
     for (index, object) in classes.iter().enumerate() {
         if run.purpose == Purpose::Check {
             run.results.links.classes.push((object.name(), lowered[index].is_some()));
         }
-        let (namesakes, (file, folder)) = (names.entry(object.name()).or_default(), file_and_folder(object));
+        let (namesakes, (file, folder)) =
+            (names.entry(object.name()).or_default(), file_and_folder(object));
         namesakes.all.push(index);
         if classes.len() > 1 {
             namesakes.by_file.entry(file).or_default().push(index);
@@ -89,29 +98,58 @@ pub(crate) fn lower<'d>(run: &mut Run<'d>, objects: impl Iterator<Item = Object<
     let mut members = vec![Vec::new(); classes.len()];
     for pool in pools {
         let reference = pool.value.find("spec.template.spec.nodeClassRef");
-        let is_ec2 = reference.and_then(|reference| reference.get("kind")?.as_str()).is_none_or(|kind| kind == "EC2NodeClass");
-        let Some(name) = reference.filter(|_| is_ec2).and_then(|reference| reference.get("name")).and_then(Value::as_text) else { continue };
+        let is_ec2 = reference
+            .and_then(|reference| reference.get("kind")?.as_str())
+            .is_none_or(|kind| kind == "EC2NodeClass");
+        let Some(name) = reference
+            .filter(|_| is_ec2)
+            .and_then(|reference| reference.get("name"))
+            .and_then(Value::as_text)
+        else {
+            continue;
+        };
         let Some(namesakes) = names.get(name.as_str()) else {
             run.results.links.wanted_classes.push(name.as_str().to_owned());
             if run.purpose != Purpose::Check {
-                run.note(format!("NodePool {} is left out: its EC2NodeClass {} is not among the files", Shown(&pool.name()), Shown(name.as_str())));
+                run.note(format!(
+                    "NodePool {} is left out: its EC2NodeClass {} is not among the files",
+                    Shown(&pool.name()),
+                    Shown(name.as_str())
+                ));
             }
             continue;
         };
         let (file, folder) = file_and_folder(&pool);
-        match namesakes.by_file.get(file).or(namesakes.by_folder.get(folder)).unwrap_or(&namesakes.all).as_slice() {
+        match namesakes
+            .by_file
+            .get(file)
+            .or(namesakes.by_folder.get(folder))
+            .unwrap_or(&namesakes.all)
+            .as_slice()
+        {
             [only] => members[*only].push(pool),
-            several @ [first, second, ..] if name.known().is_some() && several.iter().any(|index| lowered[*index].is_some()) => {
-                let [first, second] = [first, second].map(|index| file_and_folder(&classes[*index]).0);
-                let message = format!("it is ambiguous which EC2NodeClass {} this NodePool means: {first} and {second} both have one", Shown(name.as_str()));
-                let severity = if run.purpose == Purpose::Check { Severity::Warning } else { Severity::Error };
-                let fault = Fault::new(&AMBIGUOUS_CLASS, name.span(), message).key("spec.template.spec.nodeClassRef.name");
+            several @ [first, second, ..]
+                if name.known().is_some()
+                    && several.iter().any(|index| lowered[*index].is_some()) =>
+            {
+                let [first, second] =
+                    [first, second].map(|index| file_and_folder(&classes[*index]).0);
+                let message = format!(
+                    "it is ambiguous which EC2NodeClass {} this NodePool means: {first} and {second} both have one",
+                    Shown(name.as_str())
+                );
+                let severity =
+                    if run.purpose == Purpose::Check { Severity::Warning } else { Severity::Error };
+                let fault = Fault::new(&AMBIGUOUS_CLASS, name.span(), message)
+                    .key("spec.template.spec.nodeClassRef.name");
                 run.report(fault.severity(severity).help("keep the pool in the same file or folder as its class, and no namesake beside it"));
             }
             _ => {}
         }
     }
-    for (class, mut pools) in lowered.into_iter().zip(members).filter_map(|(class, pools)| Some((class?, pools))) {
+    for (class, mut pools) in
+        lowered.into_iter().zip(members).filter_map(|(class, pools)| Some((class?, pools)))
+    {
         let last = pools.pop();
         drafts.extend(pools.into_iter().map(|pool| class.clone().into_draft(run.cx, Some(pool))));
         drafts.push(class.into_draft(run.cx, last));

@@ -38,7 +38,12 @@ struct Choices<'d>(BTreeMap<&'d str, Choice<'d>>);
 
 impl<'d> Choices<'d> {
     fn on(&mut self, name: &'d str, key: Text<'d>) -> &mut Choice<'d> {
-        self.0.entry(name).or_insert(Choice { key, allowed: None, excluded: Vec::new(), absent: false })
+        self.0.entry(name).or_insert(Choice {
+            key,
+            allowed: None,
+            excluded: Vec::new(),
+            absent: false,
+        })
     }
 }
 
@@ -47,14 +52,21 @@ impl<'d> Choice<'d> {
         if let Some(before) = &self.allowed {
             let known = |values: &[Text<'_>]| values.iter().all(|value| value.known().is_some());
             if known(before) && known(&values) {
-                values.retain(|value| before.iter().any(|earlier| earlier.as_str() == value.as_str()));
+                values.retain(|value| {
+                    before.iter().any(|earlier| earlier.as_str() == value.as_str())
+                });
             }
         }
         self.allowed = Some(values);
     }
 }
 
-pub(super) fn lower<'d>(cx: Context<'d>, class: Object<'d>, pool: Option<Object<'d>>, late: &mut Vec<Late>) -> Registration<'d> {
+pub(super) fn lower<'d>(
+    cx: Context<'d>,
+    class: Object<'d>,
+    pool: Option<Object<'d>>,
+    late: &mut Vec<Late>,
+) -> Registration<'d> {
     let mut fields = Fields::new(cx.sources);
     let template = Map(pool.and_then(|pool| pool.value.find("spec.template")));
     let spec = fields.map(template, "spec");
@@ -69,7 +81,11 @@ pub(super) fn lower<'d>(cx: Context<'d>, class: Object<'d>, pool: Option<Object<
         ("karpenter.sh/do-not-sync-taints", Some("true".into())),
     ];
     if pool.is_none() {
-        late.push(Late::new(LABELS, Some(NODE_POOL), "from a NodePool, as are its other labels and taints"));
+        late.push(Late::new(
+            LABELS,
+            Some(NODE_POOL),
+            "from a NodePool, as are its other labels and taints",
+        ));
     }
     let mut labels = labels(&mut fields, template, spec, late);
     labels.retain(|(key, _)| own.iter().all(|(name, _)| *name != key.as_str()));
@@ -78,8 +94,17 @@ pub(super) fn lower<'d>(cx: Context<'d>, class: Object<'d>, pool: Option<Object<
 
     let mut taints = fields.taints(spec, "taints");
     taints.append(&mut fields.taints(spec, "startupTaints"));
-    let is_unregistered = |taint: &Value<'_>| [("key", UNREGISTERED), ("effect", "NoExecute")].iter().all(|(field, wanted)| taint.get(field).and_then(Value::as_str) == Some(wanted));
-    if !["taints", "startupTaints"].iter().filter_map(|list| spec.get(list)).flat_map(Value::items).any(is_unregistered) {
+    let is_unregistered = |taint: &Value<'_>| {
+        [("key", UNREGISTERED), ("effect", "NoExecute")]
+            .iter()
+            .all(|(field, wanted)| taint.get(field).and_then(Value::as_str) == Some(wanted))
+    };
+    if !["taints", "startupTaints"]
+        .iter()
+        .filter_map(|list| spec.get(list))
+        .flat_map(Value::items)
+        .any(is_unregistered)
+    {
         taints.push(Taint::new(UNREGISTERED, "", Effect::NoExecute));
     }
     settings.add(taints.into_iter().collect::<Taints<'_>>());
@@ -89,9 +114,16 @@ pub(super) fn lower<'d>(cx: Context<'d>, class: Object<'d>, pool: Option<Object<
     Registration { settings: settings.finish().0, faults, unchecked }
 }
 
-fn labels<'d>(fields: &mut Fields<'_>, template: Map<'d>, spec: Map<'d>, late: &mut Vec<Late>) -> Vec<(Text<'d>, Text<'d>)> {
+fn labels<'d>(
+    fields: &mut Fields<'_>,
+    template: Map<'d>,
+    spec: Map<'d>,
+    late: &mut Vec<Late>,
+) -> Vec<(Text<'d>, Text<'d>)> {
     let mut choices = Choices::default();
-    choices.on(CAPACITY_TYPE, CAPACITY_TYPE.into()).allow(["on-demand", "reserved", "spot"].map(Text::from).into());
+    choices
+        .on(CAPACITY_TYPE, CAPACITY_TYPE.into())
+        .allow(["on-demand", "reserved", "spot"].map(Text::from).into());
     let metadata = fields.map(template, "metadata");
     for entry in fields.map(metadata, "labels").entries() {
         let value = fields.as_text(entry.key().as_str(), entry.value());
@@ -100,7 +132,11 @@ fn labels<'d>(fields: &mut Fields<'_>, template: Map<'d>, spec: Map<'d>, late: &
     for requirement in fields.maps(spec, "requirements") {
         let key = fields.required(requirement, "key");
         let values = fields.texts(requirement, "values");
-        let Some(name) = requirement.get("key").and_then(Value::as_str).filter(|name| !is_well_known(name)) else { continue };
+        let Some(name) =
+            requirement.get("key").and_then(Value::as_str).filter(|name| !is_well_known(name))
+        else {
+            continue;
+        };
         let choice = choices.on(name, key);
         match requirement.get("operator").and_then(Value::as_str) {
             Some("In") => choice.allow(values),
@@ -112,9 +148,15 @@ fn labels<'d>(fields: &mut Fields<'_>, template: Map<'d>, spec: Map<'d>, late: &
 
     let mut labels = Vec::new();
     // Karpenter's controller applies labels under `kubernetes.io` after the node has registered.
-    for (name, Choice { key, allowed, excluded, .. }) in choices.0.into_iter().filter(|(name, choice)| !choice.absent && !is_kubernetes_label(name)) {
+    for (name, Choice { key, allowed, excluded, .. }) in
+        choices.0.into_iter().filter(|(name, choice)| !choice.absent && !is_kubernetes_label(name))
+    {
         let Some(mut values) = allowed else {
-            late.push(Late::new(LABELS, Some(name), "a random number, or what a pending pod asks for"));
+            late.push(Late::new(
+                LABELS,
+                Some(name),
+                "a random number, or what a pending pod asks for",
+            ));
             continue;
         };
         values.retain(|value| excluded.iter().all(|other| other.as_str() != value.as_str()));
@@ -123,7 +165,14 @@ fn labels<'d>(fields: &mut Fields<'_>, template: Map<'d>, spec: Map<'d>, late: &
         match values.len() {
             0 => {}
             1 => labels.extend(values.pop().map(|value| (key, value))),
-            _ => late.push(Late::new(LABELS, Some(name), format!("one of {}", values.iter().map(Text::as_str).collect::<Vec<_>>().join(", ")))),
+            _ => late.push(Late::new(
+                LABELS,
+                Some(name),
+                format!(
+                    "one of {}",
+                    values.iter().map(Text::as_str).collect::<Vec<_>>().join(", ")
+                ),
+            )),
         }
     }
     labels

@@ -1,6 +1,8 @@
 //! What Karpenter makes of `userData` when it decodes it into its own structures.
 
-use touchpaper_core::{Data, Entry, Fault, Guess, Inline, Release, Severity, Table, Text, Value, dotted};
+use touchpaper_core::{
+    Data, Entry, Fault, Guess, Inline, Release, Severity, Table, Text, Value, dotted,
+};
 
 use super::{DROPS, REFUSES};
 use crate::run::Context;
@@ -20,18 +22,31 @@ const DROPPED: [(&str, &str); 18] = [
     ("node-ip", ELSEWHERE),
     ("pod-infra-container-image", "remove it: it has done nothing since Bottlerocket 1.21.0"),
     ("provider-id", "remove it: the node works out its own"),
-    ("reserved-cpus", "reserve CPU with `spec.kubelet.systemReserved`, or set this from a bootstrap command with `apiclient set`"),
+    (
+        "reserved-cpus",
+        "reserve CPU with `spec.kubelet.systemReserved`, or set this from a bootstrap command with `apiclient set`",
+    ),
     ("server-certificate", ELSEWHERE),
     ("server-key", ELSEWHERE),
     ("standalone-mode", ELSEWHERE),
     ("static-pods-enabled", ELSEWHERE),
 ];
-const ELSEWHERE: &str = "set it from a bootstrap command with `apiclient set`, or use `amiFamily: Custom`";
+const ELSEWHERE: &str =
+    "set it from a bootstrap command with `apiclient set`, or use `amiFamily: Custom`";
 
 /// Changes `settings` as Karpenter does, and reports what that loses.
-pub(super) fn filter(cx: Context<'_>, release: Option<Release>, settings: &mut Table<'_>) -> Vec<Fault> {
+pub(super) fn filter(
+    cx: Context<'_>,
+    release: Option<Release>,
+    settings: &mut Table<'_>,
+) -> Vec<Fault> {
     let mut filter = Filter { cx, faults: Vec::new() };
-    let release = cx.options.target.or(touchpaper_core::Target::new(release, None)).or(cx.options.fallback_target).release();
+    let release = cx
+        .options
+        .target
+        .or(touchpaper_core::Target::new(release, None))
+        .or(cx.options.fallback_target)
+        .release();
     if let Some(kubernetes) = settings.get_mut("kubernetes").and_then(Value::as_table_mut) {
         kubernetes.retain(|entry| filter.keeps(entry, release));
         for provider in tables(kubernetes, "credential-providers") {
@@ -39,8 +54,16 @@ pub(super) fn filter(cx: Context<'_>, release: Option<Release>, settings: &mut T
         }
         for reservation in tables(kubernetes, "memory-manager-reserved-memory") {
             if invent(reservation, "enabled", false.into()) {
-                let (key, message) = ("memory-manager-reserved-memory", "Karpenter adds `enabled = false` to this entry, so no memory is reserved");
-                filter.faults.push(Fault::new(&DROPS, reservation.key().span(), message).key(format!("settings.kubernetes.{key}")).help("add `enabled = true`").if_complete());
+                let (key, message) = (
+                    "memory-manager-reserved-memory",
+                    "Karpenter adds `enabled = false` to this entry, so no memory is reserved",
+                );
+                filter.faults.push(
+                    Fault::new(&DROPS, reservation.key().span(), message)
+                        .key(format!("settings.kubernetes.{key}"))
+                        .help("add `enabled = true`")
+                        .if_complete(),
+                );
             }
         }
     }
@@ -50,7 +73,12 @@ pub(super) fn filter(cx: Context<'_>, release: Option<Release>, settings: &mut T
         if command.value().lacks("mode") {
             let key = dotted(["settings", "bootstrap-commands", command.key().as_str(), "mode"]);
             let message = "without `mode`, Karpenter writes `mode = \"\"`, and the node refuses all of its settings";
-            filter.faults.push(Fault::new(&REFUSES, command.key().span(), message).key(key).help("add `mode = \"once\"` or `\"always\"`").if_complete());
+            filter.faults.push(
+                Fault::new(&REFUSES, command.key().span(), message)
+                    .key(key)
+                    .help("add `mode = \"once\"` or `\"always\"`")
+                    .if_complete(),
+            );
         }
     }
     filter.faults
@@ -84,13 +112,27 @@ impl Filter<'_> {
     fn keeps(&mut self, entry: &Entry<'_>, release: Release) -> bool {
         let Some(key) = entry.name() else { return true };
         let value = entry.value();
-        let dropped = |why: &str| Fault::new(&DROPS, entry.key().span(), format!("Karpenter drops `settings.kubernetes.{}`{why}", dotted([key])));
+        let dropped = |why: &str| {
+            Fault::new(
+                &DROPS,
+                entry.key().span(),
+                format!("Karpenter drops `settings.kubernetes.{}`{why}", dotted([key])),
+            )
+        };
         if !self.cx.registry.knows(&["kubernetes", key]) {
             self.cx.sources.conceal(value.span());
             let guess = self.cx.registry.guess(&["kubernetes"], key);
-            let severity = if guess.is_none() && release.is_beyond_known() { Severity::Warning } else { Severity::Error };
-            let help = guess.as_ref().map_or("remove it".to_owned(), |guess| Guess::help(guess, key));
-            self.report(entry, dropped(", which is not a known setting").severity(severity).help(help));
+            let severity = if guess.is_none() && release.is_beyond_known() {
+                Severity::Warning
+            } else {
+                Severity::Error
+            };
+            let help =
+                guess.as_ref().map_or("remove it".to_owned(), |guess| Guess::help(guess, key));
+            self.report(
+                entry,
+                dropped(", which is not a known setting").severity(severity).help(help),
+            );
             return false;
         }
         if let Some((_, help)) = DROPPED.iter().find(|(name, _)| *name == key) {
@@ -114,22 +156,42 @@ impl Filter<'_> {
         let value = entry.value();
         let values = value.as_table().map(|table| table.iter().map(Entry::value));
         let (wanted, wrong): (&str, Vec<&Value<'_>>) = match key {
-            "cluster-dns-ip" | "image-gc-high-threshold-percent" | "image-gc-low-threshold-percent" | "cluster-name" | "api-server" | "cluster-certificate" => {
+            "cluster-dns-ip"
+            | "image-gc-high-threshold-percent"
+            | "image-gc-low-threshold-percent"
+            | "cluster-name"
+            | "api-server"
+            | "cluster-certificate" => {
                 ("a string", Vec::from_iter((!is_string(value)).then_some(value)))
             }
-            "max-pods" => ("an integer", Vec::from_iter((value.as_integer().is_none() && !is_open(value)).then_some(value))),
+            "max-pods" => (
+                "an integer",
+                Vec::from_iter((value.as_integer().is_none() && !is_open(value)).then_some(value)),
+            ),
             "node-taints" => {
-                let is_list = |taints: &&Value<'_>| is_open(taints) || taints.as_list().is_some_and(|items| items.iter().all(is_string));
-                ("a list of strings for each key", values.map_or(Vec::from_iter((!is_open(value)).then_some(value)), |all| all.filter(|taints| !is_list(taints)).collect()))
+                let is_list = |taints: &&Value<'_>| {
+                    is_open(taints)
+                        || taints.as_list().is_some_and(|items| items.iter().all(is_string))
+                };
+                (
+                    "a list of strings for each key",
+                    values.map_or(Vec::from_iter((!is_open(value)).then_some(value)), |all| {
+                        all.filter(|taints| !is_list(taints)).collect()
+                    }),
+                )
             }
             _ => return true,
         };
         for value in &wrong {
-            let message = format!("Karpenter can decode `settings.kubernetes.{key}` only as {wanted}, so it launches nothing");
+            let message = format!(
+                "Karpenter can decode `settings.kubernetes.{key}` only as {wanted}, so it launches nothing"
+            );
             let fault = Fault::new(&REFUSES, value.span(), message);
             let fault = match (self.respell(key, value), key) {
                 (Some(text), _) => fault.help(format!("write `{text}`")).replace_with(text),
-                (None, "cluster-dns-ip") => fault.help("give one address, as a string in `spec.kubelet.clusterDNS`"),
+                (None, "cluster-dns-ip") => {
+                    fault.help("give one address, as a string in `spec.kubelet.clusterDNS`")
+                }
                 (None, _) => fault.help(format!("write it as {wanted}")),
             };
             self.report(entry, fault);
@@ -142,11 +204,21 @@ impl Filter<'_> {
         let respelled = match (key, value.data()) {
             ("max-pods", Data::String(text)) => Value::from(text.parse::<i64>().ok()?),
             ("node-taints", Data::String(_)) => Value::list([value.borrowed()]),
-            ("cluster-dns-ip", Data::List(items)) if items.len() == 1 && items[0].as_str().is_some() => items[0].borrowed(),
-            (_, Data::Integer(percent)) if key.starts_with("image-gc") => percent.to_string().into(),
+            ("cluster-dns-ip", Data::List(items))
+                if items.len() == 1 && items[0].as_str().is_some() =>
+            {
+                items[0].borrowed()
+            }
+            (_, Data::Integer(percent)) if key.starts_with("image-gc") => {
+                percent.to_string().into()
+            }
             _ => return None,
         };
         // A comment inside a list would be lost with it.
-        self.cx.sources.text_at(value.span()).filter(|written| !written.contains('#')).map(|_| Inline(&respelled).to_string())
+        self.cx
+            .sources
+            .text_at(value.span())
+            .filter(|written| !written.contains('#'))
+            .map(|_| Inline(&respelled).to_string())
     }
 }

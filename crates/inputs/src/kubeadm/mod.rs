@@ -33,7 +33,14 @@ const CONFIGURATION_FIELDS: &[&str] = &[
     "registryMirror",
 ];
 
-const INACTIVE_FIELDS: [&str; 6] = ["preKubeadmCommands", "postKubeadmCommands", "bootCommands", "mounts", "diskSetup", "ignition"];
+const INACTIVE_FIELDS: [&str; 6] = [
+    "preKubeadmCommands",
+    "postKubeadmCommands",
+    "bootCommands",
+    "mounts",
+    "diskSetup",
+    "ignition",
+];
 
 /// The lowering of one object in one role.
 struct Lowering<'d> {
@@ -59,7 +66,11 @@ pub(crate) fn lower<'d>(run: &mut Run<'d>, object: Object<'d>, drafts: &mut Vec<
         return;
     }
     if !["v1beta1", "v1beta2"].contains(&object.version) {
-        let fault = Fault::new(&rules::INVALID_FIELD, object.span(), format!("{} is served only as v1beta1 and v1beta2", object.kind));
+        let fault = Fault::new(
+            &rules::INVALID_FIELD,
+            object.span(),
+            format!("{} is served only as v1beta1 and v1beta2", object.kind),
+        );
         return run.report(fault.key("apiVersion").help("use one of those versions"));
     }
     let asked = run.options.facts.role;
@@ -67,11 +78,21 @@ pub(crate) fn lower<'d>(run: &mut Run<'d>, object: Object<'d>, drafts: &mut Vec<
         ("KubeadmConfigTemplate", None | Some(Role::Worker)) => &[Role::Worker],
         ("KubeadmControlPlane", None) => &[Role::Init, Role::Join],
         ("KubeadmConfigTemplate", _) | ("KubeadmControlPlane", Some(Role::Worker)) => {
-            return run.note(format!("{} `{}` is left out: it cannot have the role that was asked for", object.kind, object.name()));
+            return run.note(format!(
+                "{} `{}` is left out: it cannot have the role that was asked for",
+                object.kind,
+                object.name()
+            ));
         }
         (_, Some(role)) => &[role],
         (_, None) => match spec.get("joinConfiguration").map(|join| join.get("controlPlane")) {
-            None if spec.get("clusterConfiguration").or(spec.get("initConfiguration")).is_some() => &[Role::Init],
+            None if spec
+                .get("clusterConfiguration")
+                .or(spec.get("initConfiguration"))
+                .is_some() =>
+            {
+                &[Role::Init]
+            }
             Some(Some(_)) => &[Role::Join],
             _ => &[Role::Worker],
         },
@@ -79,25 +100,47 @@ pub(crate) fn lower<'d>(run: &mut Run<'d>, object: Object<'d>, drafts: &mut Vec<
     for &role in roles {
         if roles.len() > 1 && role == Role::Join && spec.get("joinConfiguration").is_none() {
             let message = "there is no `joinConfiguration`, so only the first control-plane node can boot: not a second, nor a replacement";
-            let fault = Fault::new(&rules::MISSING_VALUE, spec.span(), message).key(format!("{path}.joinConfiguration"));
+            let fault = Fault::new(&rules::MISSING_VALUE, spec.span(), message)
+                .key(format!("{path}.joinConfiguration"));
             let help = "add one, with the images of `clusterConfiguration`: the two never fall back to each other";
             run.report(fault.help(help).severity(Severity::Warning));
             continue;
         }
         // A control plane is two nodes, unless one is asked for by role.
-        let name = if roles.len() > 1 { format!("{}-{role}", object.name()) } else { object.name() };
+        let name =
+            if roles.len() > 1 { format!("{}-{role}", object.name()) } else { object.name() };
         drafts.push(Draft { name, ..lower_role(run, object, spec, role) });
     }
 }
 
 fn lower_role<'d>(run: &Run<'d>, object: Object<'d>, spec: Map<'d>, role: Role) -> Draft<'d> {
     let mut fields = Fields::new(run.cx.sources);
-    fields.no_typos(spec, &["clusterConfiguration", "initConfiguration", "joinConfiguration", "files", "ntp", "users"]);
-    let configuration = fields.map(spec, if role == Role::Init { "clusterConfiguration" } else { "joinConfiguration" });
+    fields.no_typos(
+        spec,
+        &[
+            "clusterConfiguration",
+            "initConfiguration",
+            "joinConfiguration",
+            "files",
+            "ntp",
+            "users",
+        ],
+    );
+    let configuration = fields
+        .map(spec, if role == Role::Init { "clusterConfiguration" } else { "joinConfiguration" });
     fields.no_typos(configuration, CONFIGURATION_FIELDS);
     let facts = &run.cx.options.facts;
     let is_v1beta1 = object.version == "v1beta1";
-    let mut lowering = Lowering { fields, settings: Settings::default(), facts, lacks: Vec::new(), role, is_v1beta1, spec, configuration };
+    let mut lowering = Lowering {
+        fields,
+        settings: Settings::default(),
+        facts,
+        lacks: Vec::new(),
+        role,
+        is_v1beta1,
+        spec,
+        configuration,
+    };
     lowering.settings.report_at(object.span());
     let hostname = Draft::need(&mut lowering.lacks, Fact::Hostname, facts.hostname.as_deref());
     lowering.settings.set_some(HOSTNAME, hostname);
@@ -119,7 +162,14 @@ fn lower_role<'d>(run: &Run<'d>, object: Object<'d>, spec: Map<'d>, role: Role) 
     faults.extend(unescaped_strings(&table));
     let target = Variant::among(Variants::ON_PREMISES_K8S, None).into();
     // The pause image is always written, although recent releases ignore it.
-    Draft { target, faults, unchecked, lacks, quiet: Some(&rules::RETIRED_SETTING), ..Draft::new("", object.span(), table) }
+    Draft {
+        target,
+        faults,
+        unchecked,
+        lacks,
+        quiet: Some(&rules::RETIRED_SETTING),
+        ..Draft::new("", object.span(), table)
+    }
 }
 
 fn unescaped_strings(table: &touchpaper_core::Table<'_>) -> Vec<Fault> {
@@ -128,7 +178,10 @@ fn unescaped_strings(table: &touchpaper_core::Table<'_>) -> Vec<Fault> {
         each_string(entry.value(), &mut |value, text| {
             if memchr::memchr3(b'"', b'\\', b'\n', text.as_bytes()).is_some() {
                 let message = "EKS Anywhere pastes this value into TOML unescaped, so its quote, backslash or line break changes the document";
-                faults.push(Fault::at(&GENERATOR_DEFECT, value, message).help("avoid those characters, or let Touchpaper render it"));
+                faults.push(
+                    Fault::at(&GENERATOR_DEFECT, value, message)
+                        .help("avoid those characters, or let Touchpaper render it"),
+                );
             }
         });
     }
@@ -139,8 +192,12 @@ fn unescaped_strings(table: &touchpaper_core::Table<'_>) -> Vec<Fault> {
 impl Lowering<'_> {
     /// Warns that EKS Anywhere itself would get `entry` wrong.
     fn defect(&mut self, entry: &Entry<'_>, what: &str) {
-        let message = format!("`{}` is rendered here, but EKS Anywhere {what}", entry.key().as_str());
-        self.fields.report(Fault::at_key(&GENERATOR_DEFECT, entry, message).help("let Touchpaper render the user data, or do without it"));
+        let message =
+            format!("`{}` is rendered here, but EKS Anywhere {what}", entry.key().as_str());
+        self.fields.report(
+            Fault::at_key(&GENERATOR_DEFECT, entry, message)
+                .help("let Touchpaper render the user data, or do without it"),
+        );
     }
 
     fn no_effect(&mut self, entry: &Entry<'_>, why: &str, help: &str) {
@@ -156,19 +213,37 @@ impl Lowering<'_> {
     fn inactive_fields(&mut self) {
         let spec = self.spec;
         for entry in INACTIVE_FIELDS.iter().filter_map(|name| spec.filled(name)) {
-            self.no_effect(entry, "on Bottlerocket", "remove it; a custom bootstrap container can do such work");
+            self.no_effect(
+                entry,
+                "on Bottlerocket",
+                "remove it; a custom bootstrap container can do such work",
+            );
         }
-        if let Some(entry) = self.configuration.entry("controlPlane").filter(|_| self.role == Role::Worker) {
-            let fault = Fault::at_key(&rules::INVALID_FIELD, entry, "a worker cannot have `joinConfiguration.controlPlane`");
+        if let Some(entry) =
+            self.configuration.entry("controlPlane").filter(|_| self.role == Role::Worker)
+        {
+            let fault = Fault::at_key(
+                &rules::INVALID_FIELD,
+                entry,
+                "a worker cannot have `joinConfiguration.controlPlane`",
+            );
             self.fields.report(fault.help("remove it, or render with the role `join`"));
         }
     }
 }
 
 /// EKS Anywhere takes the mirror's credentials from a Secret, which is not read here.
-pub(crate) fn note_unused_secret<'d>(run: &mut Run<'_>, mut documents: impl Iterator<Item = &'d Value<'d>>) {
-    let is_secret = |document: &Value<'_>| document.find("metadata.name").and_then(Value::as_str) == Some("registry-credentials");
-    if run.purpose == Purpose::Render && run.options.facts.registry_login.is_none() && documents.any(is_secret) {
+pub(crate) fn note_unused_secret<'d>(
+    run: &mut Run<'_>,
+    mut documents: impl Iterator<Item = &'d Value<'d>>,
+) {
+    let is_secret = |document: &Value<'_>| {
+        document.find("metadata.name").and_then(Value::as_str) == Some("registry-credentials")
+    };
+    if run.purpose == Purpose::Render
+        && run.options.facts.registry_login.is_none()
+        && documents.any(is_secret)
+    {
         run.note("the Secret `registry-credentials` is not read; pass `--registry-username` to render credentials".into());
     }
 }

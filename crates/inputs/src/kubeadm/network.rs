@@ -16,8 +16,12 @@ impl<'d> Lowering<'d> {
         let proxy = self.fields.map(self.configuration, "proxy");
         self.fields.only(proxy, &["httpsProxy", "noProxy"]);
         match (self.fields.text(proxy, "httpsProxy"), proxy.filled("noProxy")) {
-            (Some(url), _) => self.settings.add(Proxy::new(url).no_proxy(self.fields.texts(proxy, "noProxy"))),
-            (None, Some(entry)) => self.no_effect(entry, "without `httpsProxy`", "add `httpsProxy`, or remove it"),
+            (Some(url), _) => {
+                self.settings.add(Proxy::new(url).no_proxy(self.fields.texts(proxy, "noProxy")))
+            }
+            (None, Some(entry)) => {
+                self.no_effect(entry, "without `httpsProxy`", "add `httpsProxy`, or remove it")
+            }
             (None, None) => {}
         }
     }
@@ -27,8 +31,12 @@ impl<'d> Lowering<'d> {
         self.fields.only(ntp, &["enabled", "servers"]);
         let servers = self.fields.texts(ntp, "servers");
         match (self.fields.boolean(ntp, "enabled"), ntp.filled("servers")) {
-            (Some((true, _)), Some(_)) => self.settings.set("ntp.time-servers", Value::list(servers)),
-            (None, Some(entry)) if ntp.get("enabled").is_none() => self.no_effect(entry, "without `enabled: true`", "add `enabled: true` beside it"),
+            (Some((true, _)), Some(_)) => {
+                self.settings.set("ntp.time-servers", Value::list(servers))
+            }
+            (None, Some(entry)) if ntp.get("enabled").is_none() => {
+                self.no_effect(entry, "without `enabled: true`", "add `enabled: true` beside it")
+            }
             _ => {}
         }
     }
@@ -42,13 +50,23 @@ impl<'d> Lowering<'d> {
         let mut bundles: Vec<_> = items.into_iter().map(bundle).collect();
 
         // A joining control-plane node takes this one field from the cluster configuration.
-        let parent = if self.role == Role::Join { self.fields.map(self.spec, "clusterConfiguration") } else { self.configuration };
+        let parent = if self.role == Role::Join {
+            self.fields.map(self.spec, "clusterConfiguration")
+        } else {
+            self.configuration
+        };
         let mirror = self.fields.map(parent, "registryMirror");
         self.fields.only(mirror, &["endpoint", "mirrors", "caCert"]);
         let ca = self.fields.text(mirror, "caCert");
         match (self.mirrors(mirror), ca, mirror.entry("caCert")) {
-            (true, Some(pem), Some(entry)) => bundles.push((Text::new(ContainerRegistry::CA_BUNDLE, entry.key().span()), pem)),
-            (false, Some(_), Some(entry)) => self.no_effect(entry, "without `endpoint` or `mirrors`", "add a mirror, or move it to `certBundles`"),
+            (true, Some(pem), Some(entry)) => {
+                bundles.push((Text::new(ContainerRegistry::CA_BUNDLE, entry.key().span()), pem))
+            }
+            (false, Some(_), Some(entry)) => self.no_effect(
+                entry,
+                "without `endpoint` or `mirrors`",
+                "add a mirror, or move it to `certBundles`",
+            ),
             _ => {}
         }
         self.settings.add(bundles.into_iter().collect::<Certificates<'_>>());
@@ -65,40 +83,77 @@ impl<'d> Lowering<'d> {
         } else {
             for (index, item) in self.fields.maps(block, "mirrors").into_iter().enumerate() {
                 self.fields.only(item, &["registry", "endpoints"]);
-                let (registry, endpoints) = (self.fields.required(item, "registry"), self.fields.texts(item, "endpoints"));
+                let (registry, endpoints) =
+                    (self.fields.required(item, "registry"), self.fields.texts(item, "endpoints"));
                 match (item.filled("endpoints"), item.0, item.entry("registry")) {
                     (Some(_), ..) => mirrors.push((registry, endpoints)),
                     (None, Some(item), _) if index == 0 => {
-                        let fault = Fault::at(&rules::MISSING_VALUE, item, "the first mirror has no `endpoints`, which crashes EKS Anywhere's controller");
-                        self.fields.report(fault.help("add `endpoints`, or remove the mirror").if_complete());
+                        let fault = Fault::at(
+                            &rules::MISSING_VALUE,
+                            item,
+                            "the first mirror has no `endpoints`, which crashes EKS Anywhere's controller",
+                        );
+                        self.fields.report(
+                            fault.help("add `endpoints`, or remove the mirror").if_complete(),
+                        );
                     }
-                    (None, _, Some(entry)) => self.no_effect(entry, "without `endpoints`", "add `endpoints`, or remove the mirror"),
+                    (None, _, Some(entry)) => self.no_effect(
+                        entry,
+                        "without `endpoints`",
+                        "add `endpoints`, or remove the mirror",
+                    ),
                     _ => {}
                 }
             }
         }
-        let Some(first) = mirrors.first().and_then(|(_, endpoints)| endpoints.first()) else { return block.filled("mirrors").is_some() };
+        let Some(first) = mirrors.first().and_then(|(_, endpoints)| endpoints.first()) else {
+            return block.filled("mirrors").is_some();
+        };
 
         let mut registry = ContainerRegistry::default();
-        if let Some((username, password)) = self.facts.registry_login.as_ref().filter(|(user, password)| !user.is_empty() && !password.is_empty()) {
+        if let Some((username, password)) = self
+            .facts
+            .registry_login
+            .as_ref()
+            .filter(|(user, password)| !user.is_empty() && !password.is_empty())
+        {
             let host = first.derive(mirror_host(first.as_str()).to_owned());
-            if let Some(entry) = block.entry("endpoint").or(block.entry("mirrors")).filter(|_| host.as_str().contains('[')) {
+            if let Some(entry) = block
+                .entry("endpoint")
+                .or(block.entry("mirrors"))
+                .filter(|_| host.as_str().contains('['))
+            {
                 self.defect(entry, "files the credentials for an IPv6 mirror under the wrong host");
             }
-            let ecr = mirrors.iter().map(|(name, _)| name).find(|name| name.as_str() == PUBLIC_ECR && host.as_str() != PUBLIC_ECR);
+            let ecr = mirrors
+                .iter()
+                .map(|(name, _)| name)
+                .find(|name| name.as_str() == PUBLIC_ECR && host.as_str() != PUBLIC_ECR);
             for name in ecr.cloned().into_iter().chain([host]) {
                 registry = registry.credential(Credential::new(name, username, password));
             }
         }
-        self.settings.add(mirrors.into_iter().fold(registry, |registry, (name, endpoints)| registry.mirror(name, endpoints)));
+        self.settings.add(
+            mirrors
+                .into_iter()
+                .fold(registry, |registry, (name, endpoints)| registry.mirror(name, endpoints)),
+        );
         true
     }
 }
 
 /// The endpoint up to the end of its port, with any scheme.
 fn mirror_host(endpoint: &str) -> &str {
-    let rest = ["https://", "http://"].iter().find_map(|scheme| endpoint.strip_prefix(scheme)).unwrap_or(endpoint);
-    let rest = rest.strip_prefix('[').and_then(|address| address.split_once(']')).map_or(rest, |(_, port)| port);
-    let rest = rest.trim_start_matches(|character: char| character.is_ascii_alphanumeric() || "_.:-".contains(character));
+    let rest = ["https://", "http://"]
+        .iter()
+        .find_map(|scheme| endpoint.strip_prefix(scheme))
+        .unwrap_or(endpoint);
+    let rest = rest
+        .strip_prefix('[')
+        .and_then(|address| address.split_once(']'))
+        .map_or(rest, |(_, port)| port);
+    let rest = rest.trim_start_matches(|character: char| {
+        character.is_ascii_alphanumeric() || "_.:-".contains(character)
+    });
     &endpoint[..endpoint.len() - rest.len()]
 }

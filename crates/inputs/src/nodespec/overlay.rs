@@ -13,7 +13,9 @@ fn overlay<'d>(registry: &Registry, path: &[&str], base: Table<'d>, pool: Table<
     let mut entries = Vec::new();
     // Both are sorted, so one pass pairs them.
     for entry in pool.into_entries() {
-        entries.extend(std::iter::from_fn(|| below.next_if(|old| old.key().as_str() < entry.key().as_str())));
+        entries.extend(std::iter::from_fn(|| {
+            below.next_if(|old| old.key().as_str() < entry.key().as_str())
+        }));
         let old = below.next_if(|old| old.key().as_str() == entry.key().as_str());
         let (key, mut value) = entry.into_parts();
         let path = [path, &[key.as_str()]].concat();
@@ -21,7 +23,8 @@ fn overlay<'d>(registry: &Registry, path: &[&str], base: Table<'d>, pool: Table<
         match value.data_mut() {
             Data::Null => continue,
             Data::Table(table) if !is_reference => {
-                let old = old.and_then(|mut old| old.value_mut().as_table_mut().map(std::mem::take));
+                let old =
+                    old.and_then(|mut old| old.value_mut().as_table_mut().map(std::mem::take));
                 *table = overlay(registry, &path, old.unwrap_or_default(), std::mem::take(table));
             }
             _ => {}

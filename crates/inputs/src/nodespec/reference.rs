@@ -9,7 +9,9 @@ use crate::{Purpose, pem_text, rules::UNRESOLVED_REFERENCE, run::Context};
 /// The kind and the argument of `value`, if it has the shape of a reference.
 pub(super) fn reference<'v>(value: &'v Value<'v>) -> Option<(&'v str, Text<'v>)> {
     match value.as_table()?.iter().as_slice() {
-        [only] if matches!(only.name(), Some("file" | "env")) => Some((only.key().as_str(), only.value().as_text()?)),
+        [only] if matches!(only.name(), Some("file" | "env")) => {
+            Some((only.key().as_str(), only.value().as_text()?))
+        }
         _ => None,
     }
 }
@@ -52,7 +54,9 @@ impl<'r> References<'r> {
             },
             (_, None, _) => (format!("the file {} cannot be read here", Shown(name)), "give the compiler a resolver".into()),
         };
-        self.faults.borrow_mut().push(Fault::new(&UNRESOLVED_REFERENCE, span, message).key(kind).help(help));
+        self.faults
+            .borrow_mut()
+            .push(Fault::new(&UNRESOLVED_REFERENCE, span, message).key(kind).help(help));
         unknown
     }
 
@@ -68,18 +72,27 @@ impl<'r> References<'r> {
         let is_setting = self.cx.registry.setting(path).is_some() || !self.cx.registry.knows(path);
         match (is_setting.then(|| self.resolve(value)).flatten(), value.data_mut()) {
             // Left unquoted, as it were, so that the setting decides its type.
-            (Some(text), data) if text.known().is_some() => *data = Data::Plain(text.as_str().to_owned().into()),
-            (Some(text), _) if self.cx.purpose == Purpose::Inspect && self.is_text(path) => *value = text.into(),
+            (Some(text), data) if text.known().is_some() => {
+                *data = Data::Plain(text.as_str().to_owned().into())
+            }
+            (Some(text), _) if self.cx.purpose == Purpose::Inspect && self.is_text(path) => {
+                *value = text.into()
+            }
             (Some(_), data) => *data = Data::Unknown,
             (None, Data::Table(table)) => self.resolve_settings(table, path),
-            (None, Data::List(items)) => items.iter_mut().for_each(|item| self.resolve_setting(item, path)),
+            (None, Data::List(items)) => {
+                items.iter_mut().for_each(|item| self.resolve_setting(item, path))
+            }
             (None, _) => {}
         }
     }
 
     fn is_text(&self, path: &[&str]) -> bool {
         use touchpaper_core::{Kind, Release};
-        let forms = self.cx.registry.setting(path).map(|setting| setting.kind().forms(Release::LATEST));
-        forms.is_some_and(|forms| forms.iter().any(|form| matches!(form, Kind::Text(_) | Kind::Choice(_))))
+        let forms =
+            self.cx.registry.setting(path).map(|setting| setting.kind().forms(Release::LATEST));
+        forms.is_some_and(|forms| {
+            forms.iter().any(|form| matches!(form, Kind::Text(_) | Kind::Choice(_)))
+        })
     }
 }

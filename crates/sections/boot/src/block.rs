@@ -28,13 +28,21 @@ pub struct Boot<'a> {
 
 impl<'a> Boot<'a> {
     /// Adds a kernel parameter.
-    pub fn kernel_parameter(mut self, name: impl Into<Text<'a>>, values: impl IntoIterator<Item = impl Into<Text<'a>>>) -> Self {
+    pub fn kernel_parameter(
+        mut self,
+        name: impl Into<Text<'a>>,
+        values: impl IntoIterator<Item = impl Into<Text<'a>>>,
+    ) -> Self {
         self.kernel_parameters.push(name, values.into_iter().map(Into::into).collect());
         self
     }
 
     /// Adds a parameter for init.
-    pub fn init_parameter(mut self, name: impl Into<Text<'a>>, values: impl IntoIterator<Item = impl Into<Text<'a>>>) -> Self {
+    pub fn init_parameter(
+        mut self,
+        name: impl Into<Text<'a>>,
+        values: impl IntoIterator<Item = impl Into<Text<'a>>>,
+    ) -> Self {
         self.init_parameters.push(name, values.into_iter().map(Into::into).collect());
         self
     }
@@ -51,7 +59,10 @@ impl<'a> Block<'a> for Boot<'a> {
         let any = tables.iter().any(|(_, parameters)| !parameters.as_slice().is_empty());
         settings.set_some(crate::REBOOT, self.reboot_to_reconcile.or(any.then_some(true)));
         for (path, parameters) in tables {
-            settings.set_each(path, parameters.into_iter().map(|(name, values)| (name, Value::list(values))));
+            settings.set_each(
+                path,
+                parameters.into_iter().map(|(name, values)| (name, Value::list(values))),
+            );
         }
     }
 }

@@ -5,7 +5,8 @@ use touchpaper_formats::rendering::{CORRUPTS_FILE, check_pasted};
 
 use crate::{INIT, KERNEL, REBOOT};
 
-pub(crate) static RULES: &[&Rule] = &[&REBOOT_LOOP, &NEEDS_REBOOT, &PARAMETER_ORDER, &BOOTCONFIG_LIMIT, &CORRUPTS_FILE];
+pub(crate) static RULES: &[&Rule] =
+    &[&REBOOT_LOOP, &NEEDS_REBOOT, &PARAMETER_ORDER, &BOOTCONFIG_LIMIT, &CORRUPTS_FILE];
 
 static REBOOT_LOOP: Rule = Rule::error(
     "reboot-loop",
@@ -55,7 +56,11 @@ pub(crate) fn check(review: &mut Review<'_>) {
     let Some(boot) = review.get("boot") else { return };
     let parameters = review.entries(KERNEL).chain(review.entries(INIT));
     let reboots = review.get(REBOOT).and_then(Value::as_bool);
-    if let Some(first) = parameters.clone().next().filter(|_| reboots == Some(false) || boot.lacks("reboot-to-reconcile")) {
+    if let Some(first) = parameters
+        .clone()
+        .next()
+        .filter(|_| reboots == Some(false) || boot.lacks("reboot-to-reconcile"))
+    {
         let message = "boot parameters do nothing until a reboot, and without `reboot-to-reconcile = true` none happens";
         let help = "add `reboot-to-reconcile = true` under [settings.boot]";
         review.report(Fault::at_key(&NEEDS_REBOOT, first, message).help(help).if_complete());
@@ -63,8 +68,11 @@ pub(crate) fn check(review: &mut Review<'_>) {
     for entry in parameters.clone() {
         let (name, values) = (entry.key().as_str(), entry.value().items());
         if values.is_empty() && reboots == Some(true) {
-            let message = format!("`{name}` has an empty list beside `reboot-to-reconcile = true`, so the node reboots forever");
-            let help = "give it a value, or `[\"\"]` if the kernel takes an empty one for this parameter";
+            let message = format!(
+                "`{name}` has an empty list beside `reboot-to-reconcile = true`, so the node reboots forever"
+            );
+            let help =
+                "give it a value, or `[\"\"]` if the kernel takes an empty one for this parameter";
             review.report(Fault::at_key(&REBOOT_LOOP, entry, message).help(help));
         }
         review.report_all(values.iter().filter_map(|value| check_pasted(value, "the boot halts")));
@@ -78,11 +86,15 @@ fn check_limits<'t>(parameters: impl Iterator<Item = &'t Entry<'t>>) -> Option<F
     for entry in parameters {
         let (name, values) = (entry.key().as_str(), entry.value().items());
         let words = 1 + name.split('.').count();
-        bytes += name.len() + values.iter().filter_map(Value::as_str).map(|value| value.len() + 4).sum::<usize>();
+        bytes += name.len()
+            + values.iter().filter_map(Value::as_str).map(|value| value.len() + 4).sum::<usize>();
         nodes += words - 1 + values.len();
         if words > 16 || bytes > 32_767 || nodes > 8_192 {
             let message = "with this parameter the boot configuration is past the kernel's limits, so none of it applies";
-            return Some(Fault::at_key(&BOOTCONFIG_LIMIT, entry, message).help("use fewer or shorter parameters"));
+            return Some(
+                Fault::at_key(&BOOTCONFIG_LIMIT, entry, message)
+                    .help("use fewer or shorter parameters"),
+            );
         }
     }
     None
@@ -91,7 +103,16 @@ fn check_limits<'t>(parameters: impl Iterator<Item = &'t Entry<'t>>) -> Option<F
 fn check_order(review: &Review<'_>) -> Option<Fault> {
     let kernel = review.get(KERNEL)?.as_table()?;
     let size = kernel.entry("hugepages").and(kernel.entry("hugepagesz"))?;
-    let order = if review.release() < Release::new(1, 51, 0) { "in random order" } else { "sorted by name" };
-    let message = format!("the node passes boot parameters {order}, so `hugepagesz` may not apply to `hugepages`");
-    Some(Fault::at_key(&PARAMETER_ORDER, size, message).help("use `default_hugepagesz`, which applies in any order"))
+    let order = if review.release() < Release::new(1, 51, 0) {
+        "in random order"
+    } else {
+        "sorted by name"
+    };
+    let message = format!(
+        "the node passes boot parameters {order}, so `hugepagesz` may not apply to `hugepages`"
+    );
+    Some(
+        Fault::at_key(&PARAMETER_ORDER, size, message)
+            .help("use `default_hugepagesz`, which applies in any order"),
+    )
 }

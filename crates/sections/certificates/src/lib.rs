@@ -4,7 +4,9 @@ mod check;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use touchpaper_core::{Block, BlockType, Group, Kind, Pairs, Review, Rule, Section, Setting, Settings, Table, Text};
+use touchpaper_core::{
+    Block, BlockType, Group, Kind, Pairs, Review, Rule, Section, Setting, Settings, Table, Text,
+};
 use touchpaper_formats::{IDENTIFIER, pem::PEM_BUNDLE};
 
 /// This section.
@@ -17,8 +19,18 @@ const PATH: &str = "pki";
 const SETTINGS: &[Group] = &[Group::new(
     "pki.<name>",
     &[
-        Setting::new("data", Kind::Text(&PEM_BUNDLE), r#""""#, "The certificates of a bundle: the base64 of a whole PEM file."),
-        Setting::new("trusted", Kind::Boolean, "true", "Whether the bundle's certificates are added to the trust store, or removed from it."),
+        Setting::new(
+            "data",
+            Kind::Text(&PEM_BUNDLE),
+            r#""""#,
+            "The certificates of a bundle: the base64 of a whole PEM file.",
+        ),
+        Setting::new(
+            "trusted",
+            Kind::Boolean,
+            "true",
+            "Whether the bundle's certificates are added to the trust store, or removed from it.",
+        ),
     ],
 )
 .since(1, 2, 0)

@@ -48,7 +48,14 @@ pub struct BootstrapContainer<'a> {
 impl<'a> BootstrapContainer<'a> {
     /// A container that runs as `mode` says: a [`Mode`], or text that is checked later.
     pub fn new(mode: impl Into<Text<'a>>) -> Self {
-        Self { mode: mode.into(), source: None, essential: None, user_data: None, command: None, user_data_base64: None }
+        Self {
+            mode: mode.into(),
+            source: None,
+            essential: None,
+            user_data: None,
+            command: None,
+            user_data_base64: None,
+        }
     }
 
     /// Sets the image.
@@ -87,7 +94,10 @@ impl<'a> Block<'a> for BootstrapContainers<'a> {
                 ("essential", container.essential.map(Value::from)),
                 ("mode", Some(container.mode.into())),
                 ("source", container.source.map(Value::from)),
-                ("user-data", crate::host::user_data(container.user_data, container.user_data_base64)),
+                (
+                    "user-data",
+                    crate::host::user_data(container.user_data, container.user_data_base64),
+                ),
             ];
             let table = Value::from(Table::of(name.span(), fields)).at(name.span());
             (name, table)

@@ -54,13 +54,17 @@ impl<'a> HostContainer<'a> {
         let Some(first) = keys.first().map(Text::span) else { return self };
         let known: Option<serde_json::Value> = keys.iter().map(Text::known).collect();
         // These are EKS Anywhere's bytes, so that a node rendered by either is the same node.
-        let json = known.map(|list| format!("\n{{\n\t\"ssh\": {{\n\t\t\"authorized-keys\": {list}\n\t}}\n}}"));
+        let json = known
+            .map(|list| format!("\n{{\n\t\"ssh\": {{\n\t\t\"authorized-keys\": {list}\n\t}}\n}}"));
         self.user_data(json.map_or(Text::unknown(first), |json| Text::new(json, first)))
     }
 }
 
 /// The value of a container's `user-data`.
-pub(crate) fn user_data<'a>(text: Option<Secret<'a>>, base64: Option<Secret<'a>>) -> Option<Value<'a>> {
+pub(crate) fn user_data<'a>(
+    text: Option<Secret<'a>>,
+    base64: Option<Secret<'a>>,
+) -> Option<Value<'a>> {
     base64.map(Secret::expose).or_else(|| Some(text?.expose().to_base64())).map(Value::from)
 }
 
@@ -121,7 +125,11 @@ impl<'a> Admin<'a> {
 
 impl<'a> Block<'a> for Admin<'a> {
     fn expand(self, settings: &mut Settings<'a>) {
-        let container = HostContainer { source: self.source, enabled: self.enabled, ..HostContainer::default() };
+        let container = HostContainer {
+            source: self.source,
+            enabled: self.enabled,
+            ..HostContainer::default()
+        };
         let name = Text::new("admin", settings.origin());
         settings.add(HostContainers::from([(name, container.ssh_keys(self.ssh_keys))]));
     }

@@ -22,13 +22,30 @@ const BOOTSTRAP: &str = "bootstrap-containers";
 const MODE: Kind = Kind::Choice(&["off", "once", "always"]);
 const IMAGE: &str = r#""registry.example.com/agent:v1""#;
 
-const USER_DATA: Setting =
-    Setting::new("user-data", Kind::Text(&BASE64), r#""ZWNobyByZWFkeQo=""#, "Data for the container to read, in base64.").secret();
-const COMMAND: Setting =
-    Setting::new("command", Kind::List(&Kind::Text(&SINGLE_LINE)), r#"["/bin/agent", "--quiet"]"#, "A command to run in place of the image's own.")
-        .since(1, 47, 0);
-const ESSENTIAL: Setting = Setting::new("essential", Kind::Boolean, "true", "Whether a failure stops the boot.").reboot(Reboot::RunsAtBoot);
-const RUN_MODE: Setting = Setting::new("mode", MODE, r#""once""#, "Whether it runs at every boot, at the first only, or never.").reboot(Reboot::RunsAtBoot);
+const USER_DATA: Setting = Setting::new(
+    "user-data",
+    Kind::Text(&BASE64),
+    r#""ZWNobyByZWFkeQo=""#,
+    "Data for the container to read, in base64.",
+)
+.secret();
+const COMMAND: Setting = Setting::new(
+    "command",
+    Kind::List(&Kind::Text(&SINGLE_LINE)),
+    r#"["/bin/agent", "--quiet"]"#,
+    "A command to run in place of the image's own.",
+)
+.since(1, 47, 0);
+const ESSENTIAL: Setting =
+    Setting::new("essential", Kind::Boolean, "true", "Whether a failure stops the boot.")
+        .reboot(Reboot::RunsAtBoot);
+const RUN_MODE: Setting = Setting::new(
+    "mode",
+    MODE,
+    r#""once""#,
+    "Whether it runs at every boot, at the first only, or never.",
+)
+.reboot(Reboot::RunsAtBoot);
 
 const SETTINGS: &[Group] = &[
     Group::new(
@@ -86,7 +103,13 @@ impl Section for ContainersSection {
     }
 
     fn blocks(&self) -> &'static [BlockType] {
-        const { &[BlockType::of::<Admin<'_>>("admin"), BlockType::of::<BootstrapContainers<'_>>("bootstrapContainers"), BlockType::of::<HostContainers<'_>>("hostContainers")] }
+        const {
+            &[
+                BlockType::of::<Admin<'_>>("admin"),
+                BlockType::of::<BootstrapContainers<'_>>("bootstrapContainers"),
+                BlockType::of::<HostContainers<'_>>("hostContainers"),
+            ]
+        }
     }
 
     fn rules(&self) -> &'static [&'static Rule] {

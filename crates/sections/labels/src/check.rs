@@ -27,20 +27,27 @@ static RESERVED_LABEL: Rule = Rule::error(
 /// assert!(!kubelet_may_set("node-role.kubernetes.io/worker"));
 /// ```
 pub fn kubelet_may_set(key: &str) -> bool {
-    let Some((prefix, name)) = key.split_once('/').filter(|_| is_kubernetes_label(key)) else { return true };
+    let Some((prefix, name)) = key.split_once('/').filter(|_| is_kubernetes_label(key)) else {
+        return true;
+    };
     is_within(prefix, "node.kubernetes.io")
         || is_within(prefix, "kubelet.kubernetes.io")
         || matches!(
             (prefix, name),
             ("kubernetes.io", "hostname" | "arch" | "os")
                 | ("beta.kubernetes.io", "arch" | "os" | "instance-type")
-                | ("topology.kubernetes.io" | "failure-domain.beta.kubernetes.io", "region" | "zone")
+                | (
+                    "topology.kubernetes.io" | "failure-domain.beta.kubernetes.io",
+                    "region" | "zone"
+                )
         )
 }
 
 /// Whether `key` lies under `kubernetes.io`, `k8s.io` or one of their subdomains.
 pub fn is_kubernetes_label(key: &str) -> bool {
-    key.split_once('/').is_some_and(|(prefix, _)| is_within(prefix, "kubernetes.io") || is_within(prefix, "k8s.io"))
+    key.split_once('/').is_some_and(|(prefix, _)| {
+        is_within(prefix, "kubernetes.io") || is_within(prefix, "k8s.io")
+    })
 }
 
 fn is_within(prefix: &str, domain: &str) -> bool {
@@ -52,8 +59,13 @@ pub(crate) fn check(review: &mut Review<'_>) {
         review.report_all(check_prefix(entry));
         if let Some(key) = entry.name().filter(|key| !kubelet_may_set(key)) {
             let name = key.rsplit('/').next().unwrap_or(key);
-            let message = format!("kubelet may not give itself the label {}, so it exits and the node never joins", Shown(key));
-            let help = format!("use a prefix of your own or `node.kubernetes.io/{name}`, or label the node after it has joined");
+            let message = format!(
+                "kubelet may not give itself the label {}, so it exits and the node never joins",
+                Shown(key)
+            );
+            let help = format!(
+                "use a prefix of your own or `node.kubernetes.io/{name}`, or label the node after it has joined"
+            );
             review.report(Fault::at_key(&RESERVED_LABEL, entry, message).help(help));
         }
     }

@@ -5,7 +5,9 @@ mod check;
 pub use check::{is_kubernetes_label, kubelet_may_set};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use touchpaper_core::{Block, BlockType, Group, Kind, Pairs, Review, Rule, Section, Setting, Settings, Text, Variants};
+use touchpaper_core::{
+    Block, BlockType, Group, Kind, Pairs, Review, Rule, Section, Setting, Settings, Text, Variants,
+};
 use touchpaper_formats::kubernetes::{LABEL_KEY, LABEL_VALUE};
 
 /// This section.
@@ -17,7 +19,12 @@ const PATH: &str = "kubernetes.node-labels";
 
 const SETTINGS: &[Group] = &[Group::new(
     PATH,
-    &[Setting::new("<name>", Kind::Text(&LABEL_VALUE), r#""ml""#, "A label that the node registers with.")],
+    &[Setting::new(
+        "<name>",
+        Kind::Text(&LABEL_VALUE),
+        r#""ml""#,
+        "A label that the node registers with.",
+    )],
 )
 .on(Variants::KUBERNETES)
 .keys(&[&LABEL_KEY], &["example.com/team"])

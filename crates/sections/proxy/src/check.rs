@@ -27,14 +27,26 @@ const NEEDS_SCHEME: Range<Release> = Release::new(1, 17, 0)..Release::new(1, 31,
 pub(crate) fn check(review: &mut Review<'_>) {
     if let Some(proxy) = review.get(crate::HTTPS_PROXY) {
         review.report_all(check_html(proxy, "each service"));
-        if NEEDS_SCHEME.contains(&review.release()) && proxy.as_str().is_some_and(|url| Url::parse(url).is_err()) {
-            let message = format!("Bottlerocket {} cannot parse this proxy address on `aws-k8s`, and the boot halts", review.release());
+        if NEEDS_SCHEME.contains(&review.release())
+            && proxy.as_str().is_some_and(|url| Url::parse(url).is_err())
+        {
+            let message = format!(
+                "Bottlerocket {} cannot parse this proxy address on `aws-k8s`, and the boot halts",
+                review.release()
+            );
             let help = "put `http://` in front, or use release 1.31.0 or later";
-            review.report_on(Variants::EKS, Fault::at(&PROXY_NEEDS_SCHEME, proxy, message).help(help));
+            review.report_on(
+                Variants::EKS,
+                Fault::at(&PROXY_NEEDS_SCHEME, proxy, message).help(help),
+            );
         }
     }
     for host in review.items(crate::NO_PROXY) {
         let pasted = check_pasted(host, "the updater cannot read its configuration");
-        review.report_all(pasted.map(|fault| fault.severity(Severity::Warning)).or_else(|| check_html(host, "each service")));
+        review.report_all(
+            pasted
+                .map(|fault| fault.severity(Severity::Warning))
+                .or_else(|| check_html(host, "each service")),
+        );
     }
 }

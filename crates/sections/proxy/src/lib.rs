@@ -4,7 +4,9 @@ mod check;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use touchpaper_core::{Block, BlockType, Group, Kind, Review, Rule, Secret, Section, Setting, Settings, Text, Value};
+use touchpaper_core::{
+    Block, BlockType, Group, Kind, Review, Rule, Secret, Section, Setting, Settings, Text, Value,
+};
 use touchpaper_formats::{SINGLE_LINE, url::URL};
 
 /// This section.

@@ -36,8 +36,14 @@ impl<'a> ContainerRegistry<'a> {
     pub const CA_BUNDLE: &'static str = "registry-mirror-ca";
 
     /// Adds mirrors for `registry`, after any that it has.
-    pub fn mirror(mut self, registry: impl Into<Text<'a>>, endpoints: impl IntoIterator<Item = impl Into<Text<'a>>>) -> Self {
-        self.mirrors.get_or_insert_default().push(registry, endpoints.into_iter().map(Into::into).collect());
+    pub fn mirror(
+        mut self,
+        registry: impl Into<Text<'a>>,
+        endpoints: impl IntoIterator<Item = impl Into<Text<'a>>>,
+    ) -> Self {
+        self.mirrors
+            .get_or_insert_default()
+            .push(registry, endpoints.into_iter().map(Into::into).collect());
         self
     }
 
@@ -71,13 +77,26 @@ pub struct Credential<'a> {
 
 impl<'a> Credential<'a> {
     /// A user name and password for the host `registry`.
-    pub fn new(registry: impl Into<Text<'a>>, username: impl Into<Text<'a>>, password: impl Into<Text<'a>>) -> Self {
-        Self { registry: registry.into(), username: Some(username.into()), password: Some(Secret::new(password)), ..Self::default() }
+    pub fn new(
+        registry: impl Into<Text<'a>>,
+        username: impl Into<Text<'a>>,
+        password: impl Into<Text<'a>>,
+    ) -> Self {
+        Self {
+            registry: registry.into(),
+            username: Some(username.into()),
+            password: Some(Secret::new(password)),
+            ..Self::default()
+        }
     }
 
     /// An identity token for the host `registry`.
     pub fn token(registry: impl Into<Text<'a>>, token: impl Into<Text<'a>>) -> Self {
-        Self { registry: registry.into(), identity_token: Some(Secret::new(token)), ..Self::default() }
+        Self {
+            registry: registry.into(),
+            identity_token: Some(Secret::new(token)),
+            ..Self::default()
+        }
     }
 
     fn into_table(self) -> Table<'a> {
@@ -97,7 +116,8 @@ impl<'a> Credential<'a> {
 
 /// One item of the list of mirrors.
 pub(crate) fn mirror<'a>(registry: Text<'a>, endpoints: Value<'a>) -> Value<'a> {
-    Table::of(registry.span(), [("endpoint", Some(endpoints)), ("registry", Some(registry.into()))]).into()
+    Table::of(registry.span(), [("endpoint", Some(endpoints)), ("registry", Some(registry.into()))])
+        .into()
 }
 
 impl<'a> Block<'a> for ContainerRegistry<'a> {
@@ -112,10 +132,13 @@ impl<'a> Block<'a> for ContainerRegistry<'a> {
                 }
                 same
             });
-            let items = mirrors.into_iter().map(|(registry, endpoints)| mirror(registry, Value::list(endpoints)));
+            let items = mirrors
+                .into_iter()
+                .map(|(registry, endpoints)| mirror(registry, Value::list(endpoints)));
             settings.set(crate::MIRRORS, Value::list(items));
         }
-        let credentials = self.credentials.map(|all| Value::list(all.into_iter().map(Credential::into_table)));
+        let credentials =
+            self.credentials.map(|all| Value::list(all.into_iter().map(Credential::into_table)));
         settings.set_some(crate::CREDENTIALS, credentials);
         if let Some(pem) = self.ca {
             settings.add(Certificates::from([(Text::new(Self::CA_BUNDLE, pem.span()), pem)]));

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use touchpaper_core::{Fault, Review, Rule, Shown, Stage, Value, Variants};
 use touchpaper_formats::rendering::{CORRUPTS_FILE, INCOMPLETE, check_complete, check_pasted};
 
-pub(crate) static RULES: &[&Rule] = &[&REPEATED_REGISTRY, &MIRROR_PATH, &MIRROR_UNUSED, &INCOMPLETE, &CORRUPTS_FILE];
+pub(crate) static RULES: &[&Rule] =
+    &[&REPEATED_REGISTRY, &MIRROR_PATH, &MIRROR_UNUSED, &INCOMPLETE, &CORRUPTS_FILE];
 
 static REPEATED_REGISTRY: Rule = Rule::error(
     "repeated-registry",
@@ -49,20 +50,31 @@ pub(crate) fn check(review: &mut Review<'_>) {
     for mirror in mirrors {
         review.report_all(check_complete(mirror, "endpoint = [\"https://…\"]", NO_CONFIGURATION));
         for endpoint in mirror.get("endpoint").map(Value::items).unwrap_or_default() {
-            review.report_all(check_pasted(endpoint, NO_CONFIGURATION).or_else(|| check_path(endpoint)));
+            review.report_all(
+                check_pasted(endpoint, NO_CONFIGURATION).or_else(|| check_path(endpoint)),
+            );
         }
-        let other = mirror.get("registry").filter(|registry| registry.as_str().is_some_and(|name| name != "docker.io"));
+        let other = mirror
+            .get("registry")
+            .filter(|registry| registry.as_str().is_some_and(|name| name != "docker.io"));
         if let Some(registry) = other.filter(|_| review.variants().within(Variants::ECS)) {
             let message = "on ECS, Docker ignores every mirror but that for `docker.io`, so tasks pull from upstream";
-            review.report(Fault::at(&MIRROR_UNUSED, registry, message).help("name the mirror in the task's image instead"));
+            review.report(
+                Fault::at(&MIRROR_UNUSED, registry, message)
+                    .help("name the mirror in the task's image instead"),
+            );
         }
     }
     for credential in credentials {
-        let pasted = ["username", "password", "identitytoken"].into_iter().filter_map(|field| credential.get(field));
+        let pasted = ["username", "password", "identitytoken"]
+            .into_iter()
+            .filter_map(|field| credential.get(field));
         review.report_all(pasted.filter_map(|value| check_pasted(value, NO_CONFIGURATION)));
     }
     check_registries(review, mirrors, |name| name);
-    check_registries(review, credentials, |name| if name == "docker.io" { "registry-1.docker.io" } else { name });
+    check_registries(review, credentials, |name| {
+        if name == "docker.io" { "registry-1.docker.io" } else { name }
+    });
 }
 
 fn check_registries(review: &mut Review<'_>, items: &[Value<'_>], filed_under: fn(&str) -> &str) {
@@ -74,8 +86,13 @@ fn check_registries(review: &mut Review<'_>, items: &[Value<'_>], filed_under: f
         let Some(name) = registry.as_str().filter(|_| items.len() > 1) else { continue };
         if let Some(first) = seen.insert(filed_under(name), registry.span()) {
             let message = format!("{} has a second entry, so {NO_CONFIGURATION}", Shown(name));
-            let fault = Fault::at(&REPEATED_REGISTRY, registry, message).related(first, "the first is");
-            review.report(fault.help("keep one entry for each registry; a mirror's `endpoint` may list several"));
+            let fault =
+                Fault::at(&REPEATED_REGISTRY, registry, message).related(first, "the first is");
+            review.report(
+                fault.help(
+                    "keep one entry for each registry; a mirror's `endpoint` may list several",
+                ),
+            );
         }
     }
 }
@@ -84,10 +101,15 @@ fn check_path(endpoint: &Value<'_>) -> Option<Fault> {
     let url = endpoint.as_str()?;
     let after_scheme = url.split_once("://").map_or(url, |(_, rest)| rest);
     let path = after_scheme.split_once('/')?.1;
-    let (host, path) = (url[..url.len() - path.len()].trim_end_matches('/'), path.trim_matches('/'));
+    let (host, path) =
+        (url[..url.len() - path.len()].trim_end_matches('/'), path.trim_matches('/'));
     (!path.is_empty() && path.split('/').all(|segment| segment != "v2")).then(|| {
         let request = format!("{host}/{path}/IMAGE/manifests/TAG");
-        let message = format!("containerd will ask for {}, without `/v2`, which most registries do not serve", Shown(&request));
-        Fault::at(&MIRROR_PATH, endpoint, message).help(format!("write {}", Shown(&format!("{host}/v2/{path}"))))
+        let message = format!(
+            "containerd will ask for {}, without `/v2`, which most registries do not serve",
+            Shown(&request)
+        );
+        Fault::at(&MIRROR_PATH, endpoint, message)
+            .help(format!("write {}", Shown(&format!("{host}/v2/{path}"))))
     })
 }

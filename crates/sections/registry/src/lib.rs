@@ -4,7 +4,9 @@ mod block;
 mod check;
 
 pub use block::{ContainerRegistry, Credential};
-use touchpaper_core::{BlockType, Data, Group, Kind, Release, Review, Rule, Section, Setting, Value};
+use touchpaper_core::{
+    BlockType, Data, Group, Kind, Release, Review, Rule, Section, Setting, Value,
+};
 use touchpaper_formats::{BASE64, SINGLE_LINE, url::URL};
 
 /// This section.
@@ -17,7 +19,8 @@ const CREDENTIALS: &str = "container-registry.credentials";
 
 const LINE: Kind = Kind::Text(&SINGLE_LINE);
 const ENDPOINTS: Kind = Kind::List(&Kind::Text(&URL));
-const RESTARTS: &[&str] = &["containerd", "host containers", "bootstrap containers", "soci-snapshotter"];
+const RESTARTS: &[&str] =
+    &["containerd", "host containers", "bootstrap containers", "soci-snapshotter"];
 
 const SETTINGS: &[Group] = &[
     Group::new(
@@ -67,8 +70,13 @@ const SETTINGS: &[Group] = &[
 /// The node makes the same conversion before it stores the older form.
 fn mirrors_as_list(mirrors: &mut Value<'_>) {
     if let Some(table) = mirrors.as_table_mut() {
-        let entries = std::mem::take(table).into_entries().into_iter().map(touchpaper_core::Entry::into_parts);
-        *mirrors.data_mut() = Data::List(entries.map(|(registry, endpoints)| block::mirror(registry, endpoints)).collect());
+        let entries = std::mem::take(table)
+            .into_entries()
+            .into_iter()
+            .map(touchpaper_core::Entry::into_parts);
+        *mirrors.data_mut() = Data::List(
+            entries.map(|(registry, endpoints)| block::mirror(registry, endpoints)).collect(),
+        );
     }
 }
 

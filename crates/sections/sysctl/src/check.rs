@@ -50,17 +50,28 @@ pub(crate) fn check(review: &mut Review<'_>) {
         let value = entry.value();
         review.report_all(check_pasted(value, "the boot halts"));
         let Some(key) = entry.name() else { continue };
-        let protected = PROTECTED.iter().find(|(name, _)| name.len() == key.len() && starts_with(key, name));
+        let protected =
+            PROTECTED.iter().find(|(name, _)| name.len() == key.len() && starts_with(key, name));
         if let (Some((_, required)), Some(text)) = (protected, value.as_str())
             && text.trim().parse() != Ok(*required)
         {
-            let message = format!("kubelet exits unless `{key}` is {required}, so a Kubernetes node never becomes ready");
+            let message = format!(
+                "kubelet exits unless `{key}` is {required}, so a Kubernetes node never becomes ready"
+            );
             let help = format!("remove it, or set it to \"{required}\"");
-            review.report_on(Variants::KUBERNETES, Fault::at(&PROTECTED_SYSCTL, value, message).help(help));
+            review.report_on(
+                Variants::KUBERNETES,
+                Fault::at(&PROTECTED_SYSCTL, value, message).help(help),
+            );
         }
-        let per_interface = ["net.ipv4.conf.", "net.ipv6.conf.", "net.ipv4.neigh.", "net.ipv6.neigh."];
-        if per_interface.iter().any(|table| starts_with(key, table)) && key.split(['.', '/']).count() > 5 {
-            let message = format!("the node turns every dot in `{key}` into a slash, so it never finds this interface");
+        let per_interface =
+            ["net.ipv4.conf.", "net.ipv6.conf.", "net.ipv4.neigh.", "net.ipv6.neigh."];
+        if per_interface.iter().any(|table| starts_with(key, table))
+            && key.split(['.', '/']).count() > 5
+        {
+            let message = format!(
+                "the node turns every dot in `{key}` into a slash, so it never finds this interface"
+            );
             let help = "set it for `default` or `all`, or from a bootstrap container";
             review.report(Fault::at_key(&UNREACHABLE_SYSCTL, entry, message).help(help));
         }

@@ -4,7 +4,9 @@ mod check;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use touchpaper_core::{Block, BlockType, Format, Group, Kind, Pairs, Review, Rule, Section, Setting, Settings, Text};
+use touchpaper_core::{
+    Block, BlockType, Format, Group, Kind, Pairs, Review, Rule, Section, Setting, Settings, Text,
+};
 use touchpaper_formats::is_made_of;
 
 /// This section.
@@ -14,14 +16,25 @@ touchpaper_core::register!(SysctlSection);
 
 const PATH: &str = "kernel.sysctl";
 
-const KEY: Format = Format::new("1 to 128 letters, digits and `. / _ -`, with no `..` and no `.` or `/` at the start", |key| {
-    (1..=128).contains(&key.len()) && is_made_of(key, b"./_-") && !key.starts_with(['.', '/']) && !key.contains("..")
-})
+const KEY: Format = Format::new(
+    "1 to 128 letters, digits and `. / _ -`, with no `..` and no `.` or `/` at the start",
+    |key| {
+        (1..=128).contains(&key.len())
+            && is_made_of(key, b"./_-")
+            && !key.starts_with(['.', '/'])
+            && !key.contains("..")
+    },
+)
 .pattern("^[A-Za-z0-9_-][A-Za-z0-9./_-]{0,127}$");
 
 const SETTINGS: &[Group] = &[Group::new(
     PATH,
-    &[Setting::new("<name>", Kind::STRING, r#""262144""#, "The value of a kernel parameter under `/proc/sys`. Numbers are strings too.")],
+    &[Setting::new(
+        "<name>",
+        Kind::STRING,
+        r#""262144""#,
+        "The value of a kernel parameter under `/proc/sys`. Numbers are strings too.",
+    )],
 )
 .since(1, 0, 3)
 .keys(&[&KEY], &["vm.max_map_count"])

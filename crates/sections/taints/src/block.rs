@@ -54,15 +54,23 @@ pub struct Taint<'a> {
 
 impl<'a> Taint<'a> {
     /// A taint. `value` may be empty. `effect` is an [`Effect`], or text that is checked later.
-    pub fn new(key: impl Into<Text<'a>>, value: impl Into<Text<'a>>, effect: impl Into<Text<'a>>) -> Self {
+    pub fn new(
+        key: impl Into<Text<'a>>,
+        value: impl Into<Text<'a>>,
+        effect: impl Into<Text<'a>>,
+    ) -> Self {
         Self { key: key.into(), value: Some(value.into()), effect: effect.into() }
     }
 
     /// `value:Effect`, reported at whichever half is more likely to be wrong.
     fn into_setting(self) -> Value<'a> {
         let value = self.value.unwrap_or_default();
-        let suspect = if Effect::named(self.effect.as_str()).is_some() { &value } else { &self.effect };
-        value.join(":", &self.effect).at(suspect.span().or(self.effect.span()).or(self.key.span())).into()
+        let suspect =
+            if Effect::named(self.effect.as_str()).is_some() { &value } else { &self.effect };
+        value
+            .join(":", &self.effect)
+            .at(suspect.span().or(self.effect.span()).or(self.key.span()))
+            .into()
     }
 }
 
@@ -99,7 +107,8 @@ impl<'a> Block<'a> for Taints<'a> {
         let mut taints = self.0.into_iter().peekable();
         let by_key = std::iter::from_fn(|| {
             let key = taints.peek()?.key.clone();
-            let same_key = std::iter::from_fn(|| taints.next_if(|taint| taint.key.as_str() == key.as_str()));
+            let same_key =
+                std::iter::from_fn(|| taints.next_if(|taint| taint.key.as_str() == key.as_str()));
             let list = Value::list(same_key.map(Taint::into_setting));
             Some((key, list))
         });

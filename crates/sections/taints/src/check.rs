@@ -34,15 +34,33 @@ pub(crate) fn check(review: &mut Review<'_>) {
         let mut seen = [None; Effect::ALL.len()];
         for taint in entry.value().items() {
             let Some(text) = taint.as_text() else { continue };
-            let Some((_, effect)) = text.as_str().rsplit_once(':').filter(|(_, effect)| !effect.contains(HOLE)) else { continue };
-            let Some(known) = Effect::named(effect) else {
-                let message = format!("kubelet refuses the taint effect {}, so the node never joins", Shown(effect));
-                review.report(Fault::at(&UNKNOWN_EFFECT, taint, message).advice(advise_effect(effect)));
+            let Some((_, effect)) =
+                text.as_str().rsplit_once(':').filter(|(_, effect)| !effect.contains(HOLE))
+            else {
                 continue;
             };
-            if let (Some(first), Some(key)) = (seen[known as usize].replace(taint.span()), entry.name()) {
-                let message = format!("kubelet refuses a second {effect} taint with the key {}, so the node never joins", Shown(key));
-                review.report(Fault::at(&REPEATED_TAINT, taint, message).related(first, "the first is").help("keep one of the two"));
+            let Some(known) = Effect::named(effect) else {
+                let message = format!(
+                    "kubelet refuses the taint effect {}, so the node never joins",
+                    Shown(effect)
+                );
+                review.report(
+                    Fault::at(&UNKNOWN_EFFECT, taint, message).advice(advise_effect(effect)),
+                );
+                continue;
+            };
+            if let (Some(first), Some(key)) =
+                (seen[known as usize].replace(taint.span()), entry.name())
+            {
+                let message = format!(
+                    "kubelet refuses a second {effect} taint with the key {}, so the node never joins",
+                    Shown(key)
+                );
+                review.report(
+                    Fault::at(&REPEATED_TAINT, taint, message)
+                        .related(first, "the first is")
+                        .help("keep one of the two"),
+                );
             }
         }
     }
@@ -55,11 +73,16 @@ pub(crate) fn advise(taint: &str) -> Option<Advice> {
             Some(effect) => format!(":{effect}"),
             None => format!("{taint}:NoSchedule"),
         };
-        return Some(Advice::new(format!("a taint is `value:Effect`, with the colon even if there is no value: {}", Shown(&right))));
+        return Some(Advice::new(format!(
+            "a taint is `value:Effect`, with the colon even if there is no value: {}",
+            Shown(&right)
+        )));
     };
     Some(match LABEL_VALUE.accepts(value) {
         true => advise_effect(effect),
-        false => Advice::new(format!("the part before the colon must be {}", LABEL_VALUE.description())),
+        false => {
+            Advice::new(format!("the part before the colon must be {}", LABEL_VALUE.description()))
+        }
     })
 }
 

@@ -4,7 +4,9 @@ mod block;
 mod check;
 
 pub use block::{Effect, Taint, Taints};
-use touchpaper_core::{BlockType, Format, Group, Kind, Release, Review, Rule, Section, Setting, Value, Variants};
+use touchpaper_core::{
+    BlockType, Format, Group, Kind, Release, Review, Rule, Section, Setting, Value, Variants,
+};
 use touchpaper_formats::{is_made_of, kubernetes};
 
 /// This section.
@@ -16,7 +18,9 @@ const PATH: &str = "kubernetes.node-taints";
 
 const TAINT: Format = Format::new("`value:Effect`, or `:Effect` for no value", |text| {
     text.split_once(':').is_some_and(|(value, effect)| {
-        kubernetes::LABEL_VALUE.accepts(value) && (1..=253).contains(&effect.len()) && is_made_of(effect, b"")
+        kubernetes::LABEL_VALUE.accepts(value)
+            && (1..=253).contains(&effect.len())
+            && is_made_of(effect, b"")
     })
 })
 .pattern("^[A-Za-z0-9._-]*:[A-Za-z0-9]+$")
@@ -26,7 +30,10 @@ const SETTINGS: &[Group] = &[Group::new(
     PATH,
     &[Setting::new(
         "<name>",
-        Kind::Either(&[Kind::Text(&TAINT), Kind::Since(Release::new(1, 6, 0), &Kind::NonEmptyList(&Kind::Text(&TAINT)))]),
+        Kind::Either(&[
+            Kind::Text(&TAINT),
+            Kind::Since(Release::new(1, 6, 0), &Kind::NonEmptyList(&Kind::Text(&TAINT))),
+        ]),
         r#"["gpu:NoSchedule"]"#,
         "The taints with this key that the node registers with.",
     )

@@ -26,7 +26,7 @@ impl<'r> Review<'r> {
 
     /// The entries of the table at a dotted path, if there is one.
     pub fn entries(&self, path: &str) -> std::slice::Iter<'r, Entry<'r>> {
-        self.get(path).and_then(Value::as_table).map(Table::iter).unwrap_or_default()
+        self.get(path).map(Value::entries).unwrap_or_default()
     }
 
     /// The items of the list at a dotted path, if there is one.

@@ -144,7 +144,7 @@ impl Writer<'_> {
 
     fn table(&self, branch: &Branch) -> Json {
         let mut fields = Map::new();
-        for (name, child) in branch.fixed.iter().filter(|(_, child)| child.absent.is_none()) {
+        for (name, child) in branch.fixed.iter().filter(|(_, child)| child.is_declared()) {
             fields.extend(child.alias.map(|alias| (alias.into(), self.branch(child))));
             fields.insert((*name).into(), self.branch(child));
         }

@@ -172,6 +172,11 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// The entries of a table. Any other value has none.
+    pub fn entries(&self) -> std::slice::Iter<'_, crate::Entry<'a>> {
+        self.as_table().map(Table::iter).unwrap_or_default()
+    }
+
     /// The table, to change.
     pub fn as_table_mut(&mut self) -> Option<&mut Table<'a>> {
         match &mut self.data {

@@ -9,4 +9,7 @@ mod text;
 #[cfg(feature = "url")]
 pub mod url;
 
-pub use text::{BASE64, HOSTNAME, IDENTIFIER, IP, SINGLE_LINE, decode_base64, is_made_of};
+pub use text::{
+    BASE64, DURATION, HOSTNAME, IDENTIFIER, IP, SINGLE_LINE, as_list, decode_base64, is_duration,
+    is_made_of, is_number,
+};

@@ -42,7 +42,7 @@ fn certificate(der: &[u8]) -> Option<X509Certificate<'_>> {
 }
 
 /// Why `base64` is not a bundle of certificates, as advice.
-fn problem(base64: &str) -> Option<String> {
+pub fn problem(base64: &str) -> Option<String> {
     let Some(pem) = decode_base64(base64) else { return Some("it must be base64".into()) };
     let blocks = blocks(&pem);
     if let Some(blocks) = blocks.as_ref().filter(|blocks| !blocks.is_empty()) {

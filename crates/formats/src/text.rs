@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use touchpaper_core::{Advice, Format};
+use touchpaper_core::{Advice, Format, Value};
 
 /// Whether `text` holds only ASCII letters, digits and the bytes of `extra`.
 #[inline]
@@ -67,3 +67,37 @@ pub const HOSTNAME: Format =
         name.len() <= 253 && lower_case && name.split('.').all(is_label)
     })
     .pattern("^[a-z0-9][a-z0-9.-]{0,252}$");
+
+/// Whether `text` is one or more decimal digits.
+pub fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// A duration as the OS takes it for kubelet.
+pub const DURATION: Format =
+    Format::new("a duration in the order h, m, s, ms, such as \"90s\" or \"1h30m\"", |text| {
+        is_duration(text, &["h", "m", "s", "ms"])
+    })
+    .pattern("^([0-9.]+(h|m|s|ms))+$");
+
+/// Whether `text` is numbers that each have one of `units`, in that order and each at most once.
+pub fn is_duration(text: &str, units: &[&str]) -> bool {
+    let (mut units, mut rest) = (units.iter(), text);
+    while let Some(length) = rest.find(|character: char| character.is_ascii_alphabetic()) {
+        let (number, after) = rest.split_at(length);
+        let (unit, after) =
+            after.split_at(after.bytes().take_while(u8::is_ascii_alphabetic).count());
+        if !number.splitn(2, '.').all(is_number) || !units.any(|known| *known == unit) {
+            return false;
+        }
+        rest = after;
+    }
+    rest.is_empty() && !text.is_empty()
+}
+
+/// Makes a list of a lone string, for a setting that takes either.
+pub fn as_list(value: &mut Value<'_>) {
+    if value.as_text().is_some() {
+        *value = Value::list([std::mem::replace(value, false.into())]);
+    }
+}

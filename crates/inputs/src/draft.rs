@@ -43,6 +43,8 @@ pub struct Outcome {
     pub toml: String,
     /// Its settings. Empty unless they were asked for.
     pub settings: Table<'static>,
+    /// The settings that reach it outside its user data. Empty unless settings were asked for.
+    pub aside: Table<'static>,
     /// Text whose bytes decide whether nodes are replaced. Empty unless settings were asked for.
     pub bytes: String,
     /// The variant families that it may be.
@@ -77,6 +79,7 @@ impl<'a> Draft<'a> {
         let mut compiled = self.node.compile(cx.registry, cx.sources, target, delivery);
         let (mut faults, mut unchecked) = (self.faults, self.unchecked + compiled.unchecked);
         faults.append(&mut compiled.faults);
+        let mut aside_settings = Table::default();
         if let Some(aside) = self.aside {
             let aside = Node::new(span, aside).compile(
                 cx.registry,
@@ -86,6 +89,7 @@ impl<'a> Draft<'a> {
             );
             faults.extend(aside.faults);
             unchecked += aside.unchecked;
+            aside_settings = aside.settings;
         }
         faults.retain(|fault| {
             !(self.has_gaps && fault.needs_complete()
@@ -97,6 +101,7 @@ impl<'a> Draft<'a> {
             span,
             toml: String::new(),
             settings: Table::default(),
+            aside: Table::default(),
             bytes: String::new(),
             variants: target.variants(),
             late: self.late,
@@ -104,6 +109,7 @@ impl<'a> Draft<'a> {
         };
         if cx.purpose == Purpose::Inspect {
             outcome.settings = compiled.settings.owned();
+            outcome.aside = aside_settings.owned();
             outcome.bytes =
                 [delivery.verbatim.unwrap_or(&compiled.toml), self.written.unwrap_or_default()]
                     .concat();
@@ -116,6 +122,13 @@ impl<'a> Draft<'a> {
 }
 
 impl Late {
+    /// The full dotted setting.
+    pub fn key(&self) -> String {
+        touchpaper_core::dotted(
+            ["settings"].into_iter().chain(self.keys.iter().map(String::as_str)),
+        )
+    }
+
     /// `path` is dotted, and `key`, if any, is one further key.
     pub(crate) fn new(path: &str, key: Option<&str>, reason: impl Into<String>) -> Self {
         Self {

@@ -14,7 +14,7 @@ pub(crate) struct Map<'d>(pub(crate) Option<&'d Value<'d>>);
 
 impl<'d> Map<'d> {
     pub(crate) fn entries(self) -> std::slice::Iter<'d, Entry<'d>> {
-        self.0.and_then(Value::as_table).map(Table::iter).unwrap_or_default()
+        self.0.map(Value::entries).unwrap_or_default()
     }
 
     /// The entry for `key`, unless it is null.

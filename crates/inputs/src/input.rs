@@ -3,7 +3,7 @@
 use std::{fmt, io::Read};
 
 use flate2::read::GzDecoder;
-use touchpaper_core::{Fault, Source, limits, rules};
+use touchpaper_core::{Fault, Source, limits};
 use touchpaper_formats::decode_base64;
 use touchpaper_syntax::too_large;
 
@@ -197,7 +197,7 @@ impl<'s> Run<'s> {
     #[cfg(not(all(feature = "manifests", feature = "terraform")))]
     pub(crate) fn not_built_in(&mut self, file: File<'_>, feature: &str) {
         let fault = Fault::new(
-            &rules::NOT_BUILT_IN,
+            &touchpaper_core::rules::NOT_BUILT_IN,
             file.source.span(0..0),
             "this file's format is not built in",
         );

@@ -117,6 +117,13 @@ impl<'s> Run<'s> {
     }
 
     fn lower(&mut self, texts: &[Parsed<'_>]) {
+        // Drafts borrow from `texts`, which do not live as long as this run.
+        let mut inner = Run::new(self.cx, std::mem::take(&mut self.results));
+        inner.lower_objects(texts);
+        self.results = inner.results;
+    }
+
+    fn lower_objects(&mut self, texts: &'s [Parsed<'s>]) {
         let mut objects = Vec::new();
         for text in texts {
             let mut is_ours = Vec::with_capacity(text.stream.documents.len());

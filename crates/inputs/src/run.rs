@@ -74,7 +74,7 @@ pub fn run(
     inputs: impl IntoIterator<Item = Input>,
 ) -> Results {
     let cx = Context { registry, sources, options, purpose };
-    let mut run = Run { cx, results: Results::default(), named: Vec::new(), read: BTreeMap::new() };
+    let mut run = Run::new(cx, Results::default());
     let mut files: Vec<File<'_>> = inputs.into_iter().filter_map(|input| run.open(input)).collect();
 
     if purpose == Purpose::Merge {
@@ -95,6 +95,10 @@ pub fn run(
 }
 
 impl<'s> Run<'s> {
+    pub(crate) fn new(cx: Context<'s>, results: Results) -> Self {
+        Self { cx, results, named: Vec::new(), read: BTreeMap::new() }
+    }
+
     pub(crate) fn report(&mut self, fault: Fault) {
         self.results.faults.push(fault);
     }

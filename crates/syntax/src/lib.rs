@@ -5,6 +5,7 @@
 
 #[cfg(feature = "hcl")]
 pub mod hcl;
+pub mod scalar;
 pub mod template;
 #[cfg(feature = "toml")]
 pub mod toml;

@@ -60,16 +60,16 @@ impl Conformer<'_> {
         }
     }
 
-    /// Reports a key that `table` does not declare, or whose section is `absent`.
+    /// Reports a key that `table` does not declare, or that the feature `absent` would.
     pub(super) fn undeclared(
         &mut self,
         table: &Branch,
-        absent: Option<&Branch>,
+        absent: Option<&str>,
         value: &mut Value<'_>,
         trail: &Trail<'_>,
     ) {
         let key = trail.name();
-        if let Some(feature) = absent.and_then(|branch| branch.absent) {
+        if let Some(feature) = absent {
             let message = format!("`{trail}` cannot be checked: its section is not built in");
             let help = format!("enable the `{feature}` feature of the touchpaper crate");
             self.faults.push(trail.fault(&rules::NOT_BUILT_IN, message).help(help));

@@ -81,7 +81,7 @@ impl<'c> Conformer<'c> {
         let fixed = table.child(key.as_str());
         let trail = outer.key(key, fixed.and_then(|child| child.stored_as));
         let branch = match (fixed, table.chosen.as_deref()) {
-            (Some(branch), _) if branch.absent.is_none() || branch.setting.is_some() => branch,
+            (Some(branch), _) if branch.absent.is_none() || branch.is_declared() => branch,
             (None, Some((format, branch))) => {
                 if key.partial {
                     self.unchecked += 1;
@@ -91,7 +91,7 @@ impl<'c> Conformer<'c> {
                 branch
             }
             _ => {
-                self.undeclared(table, fixed, value, &trail);
+                self.undeclared(table, fixed.unwrap_or(table).absent, value, &trail);
                 (*refused, value.refused) = (true, true);
                 return;
             }

@@ -54,7 +54,8 @@ pub struct Setting {
     pub(crate) alias: Option<&'static str>,
     pub(crate) stored_as_alias: bool,
     pub(crate) required: bool,
-    pub(crate) tolerant: bool,
+    /// A bit for each enclosing table that drops unknown keys, from the innermost.
+    pub(crate) tolerant: u8,
     pub(crate) secrecy: Secrecy,
     restarts: Option<&'static [&'static str]>,
     restarts_on_ecs: Option<&'static [&'static str]>,
@@ -91,7 +92,7 @@ impl Setting {
             alias: None,
             stored_as_alias: false,
             required: false,
-            tolerant: false,
+            tolerant: 0,
             secrecy: Secrecy::Public,
             restarts: None,
             restarts_on_ecs: None,
@@ -142,7 +143,13 @@ impl Setting {
 
     /// The enclosing table drops unknown keys instead of refusing them.
     pub const fn beside_unknown_keys(mut self) -> Self {
-        self.tolerant = true;
+        self.tolerant |= 1;
+        self
+    }
+
+    /// The table around the enclosing one drops unknown keys instead of refusing them.
+    pub const fn below_unknown_keys(mut self) -> Self {
+        self.tolerant |= 2;
         self
     }
 
@@ -313,6 +320,28 @@ impl Setting {
     /// The `N` of the first Kubernetes `1.N` on which it works.
     pub fn first_kubernetes_minor(&self) -> Option<u16> {
         self.kubernetes
+    }
+
+    /// All that is declared of it besides its description and example, as labels and their text.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        let first = self.first_release(self.variants);
+        let later = self.later_on.filter(|(_, release)| *release > first);
+        let later = later
+            .map(|(variants, release)| format!(" ({release} on {})", variants & self.variants));
+        let names: Vec<_> = self.key_formats().map(Format::description).collect();
+        let facts = [
+            ("Value", Some(self.kind.describe(Release::NEWEST_KNOWN))),
+            ("Name", (!names.is_empty()).then(|| names.join("; then "))),
+            ("Required", self.required.then(|| "yes, in its table".to_owned())),
+            ("Alias", self.alias.map(str::to_owned)),
+            ("Since", Some(format!("{first}{}", later.unwrap_or_default()))),
+            ("No effect from", self.retired.map(|release| release.to_string())),
+            ("Kubernetes", self.kubernetes.map(|minor| format!("1.{minor} or later"))),
+            ("Variants", Some(self.variants.to_string())),
+            ("A change", self.cost(self.variants)),
+            ("Secret", (self.secrecy != Secrecy::Public).then(|| "never shown".to_owned())),
+        ];
+        facts.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
     }
 
     /// What applying a change to a running node of `variants` costs, in words, where that is known.

@@ -78,6 +78,11 @@ impl Branch {
         self.fixed.iter().find(|(name, _)| *name == key).map(|(_, child)| child)
     }
 
+    /// Whether anything is known to lie here. Another section may own part of an absent one's table.
+    pub(crate) fn is_declared(&self) -> bool {
+        self.setting.is_some() || self.chosen.is_some() || !self.fixed.is_empty()
+    }
+
     /// The branch that `key` leads to: by name, by alias, or as a key that the user chooses.
     pub(crate) fn follow(&self, key: &str) -> Option<&Self> {
         let aliased =
@@ -117,13 +122,15 @@ impl Branch {
         }
         let mut formats = setting.keys.iter();
         let mut steps = setting.steps().peekable();
+        let mut below = if setting.tolerant == 0 { 0 } else { setting.steps().count() };
         let mut branch = self;
         while let Some(step) = steps.next() {
+            below = below.saturating_sub(1);
             let next = steps.peek();
             if branch.setting.is_some() && step != Step::Item {
                 return Err(());
             }
-            branch.tolerant |= next.is_none() && setting.tolerant;
+            branch.tolerant |= below < 2 && setting.tolerant >> below & 1 == 1;
             branch = match step {
                 Step::Fixed(key) => {
                     let last_fixed = matches!(next, None | Some(Step::Chosen));

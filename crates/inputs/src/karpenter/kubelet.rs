@@ -1,7 +1,7 @@
 //! `spec.kubelet`, which outranks `userData`.
 
 use touchpaper_core::{Fault, Settings, Text, Value};
-use touchpaper_kubernetes::is_quantity;
+use touchpaper_kubernetes::Quantity;
 
 use super::REFUSES;
 use crate::{
@@ -77,7 +77,7 @@ pub(super) fn lower<'d>(
                 let mut values = fields.text_map(kubelet, field);
                 let is_late = |value: &Text<'_>| {
                     value.known().is_some_and(|text| {
-                        !is_quantity(text) && text.contains([' ', '(', '*', '/', '_'])
+                        Quantity::parse(text).is_none() && text.contains([' ', '(', '*', '/', '_'])
                     })
                 };
                 for (key, value) in values

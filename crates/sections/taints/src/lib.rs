@@ -5,9 +5,9 @@ mod check;
 
 pub use block::{Effect, Taint, Taints};
 use touchpaper_core::{
-    BlockType, Format, Group, Kind, Release, Review, Rule, Section, Setting, Value, Variants,
+    BlockType, Format, Group, Kind, Release, Review, Rule, Section, Setting, Variants,
 };
-use touchpaper_formats::{is_made_of, kubernetes};
+use touchpaper_formats::{as_list, is_made_of, kubernetes};
 
 /// This section.
 pub static SECTION: &dyn Section = &TaintsSection;
@@ -42,12 +42,6 @@ const SETTINGS: &[Group] = &[Group::new(
 .on(Variants::KUBERNETES)
 .keys(&[&kubernetes::LABEL_KEY], &["dedicated"])
 .restarts(&["kubelet"])];
-
-fn as_list(value: &mut Value<'_>) {
-    if value.as_text().is_some() {
-        *value = Value::list([std::mem::replace(value, false.into())]);
-    }
-}
 
 struct TaintsSection;
 

@@ -2,14 +2,13 @@
 
 mod builder;
 mod embedded;
-mod scalar;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle};
 use touchpaper_core::{Data, Fault, Source, Sources, Value, limits};
 
+pub use crate::scalar::{typed_1_1, typed_key_1_1};
 use builder::{Builder, Token};
 pub use embedded::embed;
-pub use scalar::{typed_1_1, typed_key_1_1};
 
 /// A stream of documents.
 #[derive(Debug, Default)]

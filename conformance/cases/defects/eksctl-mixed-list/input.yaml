@@ -1,0 +1,9 @@
+apiVersion: eksctl.io/v1alpha5
+kind: ClusterConfig
+metadata: {name: demo}
+nodeGroups:
+  - name: workers
+    amiFamily: Bottlerocket
+    bottlerocket:
+      settings:
+        ntp: {options: [1, a]}

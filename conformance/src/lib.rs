@@ -1,0 +1,6 @@
+//! What Touchpaper's tests and fuzz targets share: the cases, and the properties that always hold.
+
+pub mod cases;
+pub mod generate;
+pub mod meaning;
+pub mod properties;

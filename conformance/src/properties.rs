@@ -1,0 +1,111 @@
+//! What holds for every input. Each function panics if its property does not.
+
+use touchpaper::{Compiler, Finding, Input, Stage};
+
+use crate::{
+    generate::{self, Dice},
+    meaning::meaning,
+};
+
+/// A compiler that renders whatever the model accepts, at any size.
+pub fn lenient() -> Compiler {
+    let compiler = Compiler::new();
+    let later = compiler
+        .rules()
+        .into_iter()
+        .filter(|rule| rule.stage() == Stage::Node || rule.code() == "too-large-for-ec2");
+    later.fold(compiler, |compiler, rule| compiler.allow(rule.code()))
+}
+
+/// The user data for TOML that must be accepted.
+pub fn render(compiler: &Compiler, toml: &str) -> String {
+    let rendered = compiler
+        .render([Input::new("node.toml", toml)])
+        .unwrap_or_else(|error| panic!("{error}\n{toml}"));
+    rendered.nodes()[0].as_toml().to_owned()
+}
+
+/// A generated document reads back to exactly its values, in whatever order it was written.
+pub fn generated_document_is_kept(compiler: &Compiler, choices: &[u8]) {
+    let dice = &mut Dice(choices);
+    let assignments = generate::document(compiler, dice);
+    let (written, permuted) =
+        (generate::write(&assignments, dice), generate::write(&assignments, dice));
+    let output = render(compiler, &written);
+    assert_eq!(meaning(&output), meaning(&written), "a value was lost, changed or added");
+    assert_eq!(render(compiler, &permuted), output, "the order of keys reached the output");
+    output_is_stable(compiler, &output);
+}
+
+/// User data is TOML 1.0, and rendering it again changes nothing.
+fn output_is_stable(compiler: &Compiler, output: &str) {
+    meaning(output).expect("the output is TOML 1.0");
+    assert_eq!(render(compiler, output), output, "rendering again changed the bytes");
+}
+
+/// Any bytes at all get sound findings, sound fixes and, if they render, stable user data.
+pub fn any_input_is_handled(name: &str, bytes: &[u8], decode: bool) {
+    let input = || [Input::new(name, bytes)];
+    let report = Compiler::new().decode(decode).check(input());
+    for finding in report.findings() {
+        finding_is_sound(finding, bytes);
+    }
+    assert_eq!(
+        report.findings(),
+        Compiler::new().decode(decode).check(input()).findings(),
+        "a second run differed"
+    );
+
+    let compiler = lenient().decode(decode).facts(crate::cases::demo_facts());
+    let Ok(rendered) = compiler.render(input()) else { return };
+    // A comment may have allowed an error, and `latest` passes on keys that no release has.
+    if !String::from_utf8_lossy(bytes).contains("touchpaper: allow") && !decode {
+        let plain = lenient().target(crate::cases::target(Some("latest"), None));
+        let old_names = plain.allow("invalid-value");
+        rendered.nodes().iter().for_each(|node| output_is_stable(&old_names, node.as_toml()));
+    }
+    if let Ok(same) = compiler.inspect(input()).and_then(|nodes| compiler.diff(&nodes, &nodes)) {
+        assert!(!same.differs(), "an input differs from itself");
+    }
+}
+
+fn finding_is_sound(finding: &Finding, bytes: &[u8]) {
+    let location =
+        finding.location().unwrap_or_else(|| panic!("a finding has no place: {finding}"));
+    assert!(location.line() >= 1 && location.column() >= 1, "{finding}");
+    assert!(
+        location.excerpt().text().get(location.excerpt().marked()).is_some(),
+        "a mark is outside its line: {finding}"
+    );
+    assert!(
+        !finding.to_string().contains(char::is_control),
+        "a finding could steer a terminal: {finding:?}"
+    );
+    if let Some(edit) = finding.edit() {
+        let replaced = str::from_utf8(bytes).ok().and_then(|text| text.get(edit.range()));
+        assert!(
+            replaced.is_some_and(|old| old != edit.replacement()),
+            "a fix is outside its file, or changes nothing: {finding}"
+        );
+    }
+}
+
+/// TOML is refused as unreadable exactly when a node's own reader refuses it.
+pub fn toml_agrees_with_the_node(text: &str) {
+    let report = Compiler::new().check([Input::new("node.toml", text)]);
+    let has =
+        |codes: &[&str]| report.findings().iter().any(|finding| codes.contains(&finding.code()));
+    if text.contains("touchpaper: allow") || has(&["limit-exceeded"]) {
+        return;
+    }
+    match text.parse::<toml::Table>() {
+        Ok(_) => assert!(
+            !has(&["syntax-error", "duplicate-key"]),
+            "a node reads this: {:?}",
+            report.findings()
+        ),
+        // The node's reader gives this key a meaning of its own, and nothing with it boots.
+        Err(_) if text.contains("$__toml_private") => {}
+        Err(error) => assert!(report.has_errors(), "a node refuses this: {error}"),
+    }
+}

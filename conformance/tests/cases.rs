@@ -1,0 +1,112 @@
+//! The cases of each input format, the bug reports and the verdict corpus.
+
+use touchpaper::{Compiler, Finding, Input, Stage};
+use touchpaper_conformance::{
+    cases::{self, Case, check_all},
+    meaning::meaning,
+};
+
+fn mentions(finding: &Finding, text: &str) -> bool {
+    [finding.key(), Some(finding.message()), finding.help()]
+        .into_iter()
+        .flatten()
+        .any(|field| field.contains(text))
+}
+
+fn listed(findings: &[Finding]) -> String {
+    findings.iter().map(|finding| format!("\n    {finding}")).collect()
+}
+
+#[test]
+fn rendering_means_what_upstream_renders() {
+    check_all(Case::rendering(), |case| {
+        let (output, expected) = (case.render()?, case.file("expected.toml").unwrap_or_default());
+        if meaning(&output)? == meaning(&expected)? {
+            Ok(())
+        } else {
+            Err(case.complain(format!("it rendered\n{output}")))
+        }
+    });
+}
+
+/// `TOUCHPAPER_BLESS=1` writes the golden file of a new case. One that exists is never rewritten.
+#[test]
+fn the_bytes_are_frozen() {
+    check_all(Case::rendering(), |case| match (case.render()?, case.file("golden.toml")) {
+        (output, Some(golden)) if output == golden => Ok(()),
+        (output, None) if std::env::var_os("TOUCHPAPER_BLESS").is_some() => {
+            std::fs::write(case.0.join("golden.toml"), output).map_err(|error| case.complain(error))
+        }
+        (output, _) => {
+            Err(case.complain(format!("golden.toml is missing, or differs from\n{output}")))
+        }
+    });
+}
+
+#[test]
+fn what_upstream_refuses_is_refused_by_name() {
+    check_all(
+        Case::all("eksctl").filter_map(|case| Some((case.file("expected-error.txt")?, case))),
+        |(expected, case)| {
+            let name = expected.split(": ").next().unwrap();
+            let error =
+                case.compiler().render(case.input()).err().ok_or(case.complain("it rendered"))?;
+            let names_it = error
+                .findings()
+                .iter()
+                .any(|finding| finding.is_error() && mentions(finding, name));
+            if names_it {
+                Ok(())
+            } else {
+                Err(case.complain(format!("no error names {name}: {error}")))
+            }
+        },
+    );
+}
+
+#[test]
+fn reported_faults_are_found() {
+    check_all(Case::all("reports").chain(Case::all("defects")), |case| {
+        let expected = case.json("expected.json");
+        let target = cases::target(expected["os_version"].as_str(), expected["variant"].as_str());
+        let report = Compiler::new().target(target).check(case.input());
+        let is_it = |finding: &Finding| {
+            expected["verdict"] == finding.severity().to_string()
+                && mentions(finding, expected["mentions"].as_str().unwrap())
+                && expected["line"]
+                    .as_u64()
+                    .is_none_or(|line| finding.location().unwrap().line() as u64 == line)
+        };
+        let agrees = match expected["verdict"].as_str().unwrap() {
+            "clean" => report.findings().is_empty(),
+            verdict => {
+                report.has_errors() == (verdict == "error") && report.findings().iter().any(is_it)
+            }
+        };
+        if agrees {
+            Ok(())
+        } else {
+            Err(case.complain(format!("expected {expected}, found{}", listed(report.findings()))))
+        }
+    });
+}
+
+#[test]
+fn verdicts_agree_with_the_node() {
+    check_all(cases::verdicts().into_iter().filter(|case| case["accident"].is_null()), |case| {
+        let toml = case["toml"].as_str().unwrap();
+        let report = Compiler::new()
+            .target(cases::target(Some("1.26.1"), case["variant"].as_str()))
+            .check([Input::new("input.toml", toml)]);
+        let is_refusal = |finding: &Finding| {
+            finding.is_error() && matches!(finding.stage(), Stage::Input | Stage::Model)
+        };
+        let refused = report.findings().iter().any(is_refusal);
+        let agrees = match (case["verdict"].as_str().unwrap(), case["later"].as_str()) {
+            ("reject", _) => refused,
+            (_, Some(_)) => !refused && !report.findings().is_empty(),
+            (_, None) => !report.has_errors(),
+        };
+        if agrees { Ok(()) } else { Err(format!("{case}{}", listed(report.findings()))) }
+    });
+}

@@ -1,0 +1,35 @@
+//! Other projects' own manifests, held to their `EXPECTED.txt`.
+
+use std::path::{Path, PathBuf};
+
+use touchpaper::{Compiler, Input};
+use touchpaper_conformance::cases::{self, check_all};
+
+#[test]
+#[ignore = "needs REAL_MANIFESTS to name a folder of manifests that are not ours to ship"]
+fn real_manifests_do_as_expected() {
+    let root = PathBuf::from(std::env::var_os("REAL_MANIFESTS").expect("REAL_MANIFESTS is set"));
+    for folder in cases::list(&root).iter().filter(|folder| folder.is_dir()) {
+        check_all(cases::read(&folder.join("EXPECTED.txt")).lines(), |line| check(folder, line));
+    }
+}
+
+fn check(folder: &Path, line: &str) -> Result<(), String> {
+    let (name, expected) = line.split_once(": ").ok_or(line)?;
+    let input = || [Input::new(name, cases::read(&folder.join(name)))];
+    let rendered = Compiler::new().facts(cases::demo_facts()).render(input());
+    let checks_clean = !Compiler::new().check(input()).has_errors();
+    match (expected.split(' ').nth(1), rendered) {
+        (None, Ok(_)) if checks_clean => Ok(()),
+        (Some(key), Err(error))
+            if !checks_clean
+                && error
+                    .findings()
+                    .iter()
+                    .any(|finding| finding.is_error() && finding.key() == Some(key)) =>
+        {
+            Ok(())
+        }
+        (_, outcome) => Err(format!("{line}, but: {outcome:?}")),
+    }
+}

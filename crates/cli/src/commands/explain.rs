@@ -1,0 +1,113 @@
+//! `touchpaper explain`
+
+use std::io::{self, Write};
+
+use anyhow::{Result, bail};
+use touchpaper::{Compiler, Registry, Rule, section::Setting};
+use touchpaper_core::did_you_mean;
+
+use crate::{Status, output};
+
+/// More settings than this are listed rather than described.
+const MOST_DESCRIBED: usize = 3;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  touchpaper explain settings.kubernetes.max-pods
+  touchpaper explain eviction
+  touchpaper explain reboot-loop")]
+pub(crate) struct Args {
+    /// A setting, part of a setting's name, or a finding's code. Without one, the codes are listed
+    #[arg(value_name = "KEY|CODE")]
+    subject: Option<String>,
+}
+
+pub(crate) fn run(args: Args) -> Result<Status> {
+    let compiler = Compiler::new();
+    let rules = compiler.rules();
+    let Some(subject) = args.subject else {
+        output::print(|out| {
+            rules.iter().try_for_each(|rule| writeln!(out, "{:30} {}", rule.code(), rule.summary()))
+        })?;
+        return Ok(Status::Fine);
+    };
+    let rule = rules.iter().find(|rule| rule.code() == subject);
+    let settings = find_settings(compiler.registry(), &subject);
+    if rule.is_none() && settings.is_empty() {
+        let paths: Vec<String> =
+            compiler.registry().settings().map(|(_, setting)| setting.path()).collect();
+        let words = paths
+            .iter()
+            .flat_map(|path| path.split('.'))
+            .chain(rules.iter().map(|rule| rule.code()));
+        let hint = did_you_mean(subject.rsplit('.').next().unwrap_or_default(), words);
+        bail!(
+            "`{subject}` is neither a setting nor a finding's code; {}",
+            hint.unwrap_or("try part of a name".into())
+        );
+    }
+    output::print(|out| match rule {
+        Some(rule) => describe_rule(out, rule),
+        None if settings.len() > MOST_DESCRIBED => settings.iter().try_for_each(|setting| {
+            writeln!(out, "{}\n    {}", setting.path(), setting.description())
+        }),
+        None => settings.iter().try_for_each(|setting| describe_setting(out, setting)),
+    })?;
+    Ok(Status::Fine)
+}
+
+fn find_settings<'r>(registry: &'r Registry, subject: &str) -> Vec<&'r Setting> {
+    let subject = subject.replace(['"', '\''], "");
+    let keys: Vec<&str> =
+        subject.strip_prefix("settings.").unwrap_or(&subject).split('.').collect();
+    // The last key, such as a sysctl's name, may itself hold dots.
+    let exact = (0..keys.len())
+        .rev()
+        .find_map(|last| registry.setting(&[&keys[..last], &[&keys[last..].join(".")]].concat()));
+    if let Some(setting) = exact {
+        return vec![setting];
+    }
+    let fold = |text: &str| text.replace(['-', '_', '"', ' '], "").replace("[]", "").to_lowercase();
+    let below_table = |setting: &Setting| {
+        let path = setting.path().replace("[]", "");
+        let mut own = path.split('.').skip(1);
+        keys.iter().all(|key| own.next().is_some_and(|own| own == *key || own == "<name>"))
+    };
+    let matches = |setting: &&Setting| {
+        let names = [Some(setting.path()), setting.other_spelling().map(str::to_owned)];
+        below_table(setting)
+            || names.iter().flatten().any(|name| fold(name).contains(&fold(&subject)))
+    };
+    registry.settings().map(|(_, setting)| setting).filter(matches).collect()
+}
+
+fn describe_setting(out: &mut dyn Write, setting: &Setting) -> io::Result<()> {
+    writeln!(out, "{}\n\n{}\n", setting.path(), setting.description())?;
+    for (label, text) in setting.facts() {
+        writeln!(out, "  {:15} {text}", format!("{label}:"))?;
+    }
+    example(out, "Example", &setting.example_toml())?;
+    writeln!(out)
+}
+
+fn describe_rule(out: &mut dyn Write, rule: &Rule) -> io::Result<()> {
+    writeln!(
+        out,
+        "{} ({}, at stage {})\n\n{}",
+        rule.code(),
+        rule.severity(),
+        rule.stage(),
+        rule.explanation()
+    )?;
+    let Some((failing, corrected)) = rule.example_pair() else { return Ok(()) };
+    let command = format!("touchpaper check {} {}", rule.example_flags(), rule.example_file())
+        .replace("  ", " ");
+    example(out, &format!("`{command}` reports this"), failing)?;
+    example(out, "Corrected", corrected)
+}
+
+fn example(out: &mut dyn Write, title: &str, text: &str) -> io::Result<()> {
+    writeln!(out, "\n{title}:\n")?;
+    text.lines().try_for_each(|line| writeln!(out, "{}", format!("    {line}").trim_end()))
+}

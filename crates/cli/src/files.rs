@@ -1,0 +1,116 @@
+//! Reads within the limits, and writes all of a file or none of it.
+
+use std::{
+    fs::{self, File, Permissions},
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempPath;
+use touchpaper::Input;
+
+pub(crate) fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// The name by which findings refer to `path`.
+pub(crate) fn name(path: &Path) -> String {
+    if is_stdin(path) {
+        "<stdin>".into()
+    } else {
+        path.strip_prefix(".").unwrap_or(path).to_string_lossy().into_owned()
+    }
+}
+
+/// The folder that holds `path`.
+pub(crate) fn folder(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// At most one byte more than any input may have, so that an endless one ends.
+fn read_bounded(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    let limit = Input::MAX_BYTES as u64 + 1;
+    let mut bytes = Vec::with_capacity(expected.min(limit) as usize + 1);
+    reader.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    read_bounded(file, size)
+}
+
+/// The bytes of a file, or of standard input for `-`. The caller judges their size.
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
+    // A NodePool on standard input is read again with its class.
+    static STDIN: OnceLock<Vec<u8>> = OnceLock::new();
+    let bytes = match STDIN.get() {
+        _ if !is_stdin(path) => read_file(path),
+        Some(bytes) => Ok(bytes.clone()),
+        None => {
+            read_bounded(io::stdin().lock(), 0).map(|bytes| STDIN.get_or_init(|| bytes).clone())
+        }
+    };
+    bytes.with_context(|| format!("cannot read {}", name(path)))
+}
+
+/// Like [`read`], for content that nothing else will hold to the limit.
+pub(crate) fn read_whole(path: &Path) -> Result<Vec<u8>> {
+    let bytes = read(path)?;
+    ensure!(bytes.len() <= Input::MAX_BYTES, "{} is past the size limit of 16 MiB", name(path));
+    Ok(bytes)
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    String::from_utf8(read_whole(path)?)
+        .with_context(|| format!("{} is not UTF-8 text", name(path)))
+}
+
+pub(crate) fn input(path: &Path) -> Result<Input> {
+    Ok(Input::new(name(path), read(path)?))
+}
+
+pub(crate) fn inputs(paths: &[PathBuf]) -> Result<Vec<Input>> {
+    paths.iter().map(|path| input(path)).collect()
+}
+
+/// The whole new content of a file, on disk beside it. Dropping it leaves the file as it was.
+pub(crate) struct Staged {
+    content: TempPath,
+    path: PathBuf,
+}
+
+impl Staged {
+    /// Without `permissions`, only the owner can read the file.
+    pub(crate) fn new(
+        path: PathBuf,
+        bytes: &[u8],
+        permissions: Option<Permissions>,
+    ) -> Result<Self> {
+        let stage = || {
+            if fs::symlink_metadata(&path).is_ok_and(|existing| existing.is_dir()) {
+                return Err(io::ErrorKind::IsADirectory.into());
+            }
+            let mut file =
+                tempfile::Builder::new().prefix(".touchpaper-").tempfile_in(folder(&path))?;
+            file.as_file_mut().write_all(bytes)?;
+            permissions
+                .map_or(Ok(()), |permissions| file.as_file().set_permissions(permissions))?;
+            file.as_file().sync_all()?;
+            io::Result::Ok(file.into_temp_path())
+        };
+        Ok(Self {
+            content: stage().with_context(|| format!("cannot write {}", name(&path)))?,
+            path,
+        })
+    }
+
+    pub(crate) fn commit(self) -> Result<()> {
+        self.content
+            .persist(&self.path)
+            .with_context(|| format!("cannot write {}", name(&self.path)))
+    }
+}

@@ -1,0 +1,58 @@
+//! The `touchpaper` command: arguments, files and reports. It holds no rule of its own.
+
+mod commands;
+mod config;
+mod files;
+mod fix;
+mod options;
+mod output;
+mod report;
+mod resolver;
+mod survey;
+mod walk;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+const EXAMPLES: &str = "\
+Examples:
+  touchpaper check                          Check all user data below this folder
+  touchpaper check --fix user-data.toml     Correct what can only mean one thing
+  touchpaper render node.yaml               Print one node's user data
+  touchpaper diff old.yaml new.yaml         Show what the nodes would get differently
+  touchpaper explain max-pods               Describe a setting, or a finding's code
+
+Exit status: 0 fine; 1 errors, a difference or a refusal; 2 wrong usage or an unreadable path.";
+
+/// Compiles and checks Bottlerocket user data before any node boots
+#[derive(Parser)]
+#[command(name = "touchpaper", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+/// How a command ended. An `Err` from a command is [`Status::Unusable`] too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Fine = 0,
+    /// Errors were found, the meaning differs, or the update is refused.
+    Failed = 1,
+    /// Wrong usage, or an unreadable path.
+    Unusable = 2,
+}
+
+impl Status {
+    fn failed_if(failed: bool) -> Self {
+        if failed { Self::Failed } else { Self::Fine }
+    }
+}
+
+fn main() -> ExitCode {
+    let status = Cli::parse().command.run().unwrap_or_else(|error| {
+        output::say("error", format_args!("{error:#}"));
+        Status::Unusable
+    });
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,189 @@
+//! The flags that several commands share.
+
+use std::{
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail};
+use clap::{Args, ValueEnum};
+use touchpaper::{Compiler, Fact, Facts, Release, Role, Rule, Target, Variant};
+use touchpaper_core::did_you_mean;
+
+use crate::{config::Configs, files, resolver::Disk};
+
+const PASSWORD_VARIABLE: &str = "TOUCHPAPER_REGISTRY_PASSWORD";
+
+/// What to check against.
+#[derive(Args)]
+#[command(next_help_heading = "Target")]
+pub(crate) struct TargetOptions {
+    /// The Bottlerocket release, such as 1.50.0 or latest [default: the manifest's, else the newest known]
+    #[arg(long, value_name = "RELEASE")]
+    os_version: Option<Release>,
+    /// The variant, such as aws-k8s-1.33 [default: the manifest's, else any]
+    #[arg(long)]
+    variant: Option<Variant>,
+    /// Leave out the findings of this code
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = known_code)]
+    allow: Vec<String>,
+}
+
+impl TargetOptions {
+    /// A compiler that reads no file and no variable.
+    pub(crate) fn compiler(&self) -> Compiler {
+        self.allow.iter().fold(Compiler::new().target(self.target()), Compiler::allow)
+    }
+
+    fn target(&self) -> Target {
+        Target::new(self.os_version, self.variant)
+    }
+}
+
+pub(crate) fn known_code(code: &str) -> Result<String> {
+    let rules = Compiler::new().rules();
+    let codes = || rules.iter().copied().map(Rule::code);
+    if !codes().any(|known| known == code) {
+        bail!(
+            "no finding has the code `{code}`; {}",
+            did_you_mean(code, codes()).unwrap_or("`touchpaper explain` lists them".into())
+        );
+    }
+    Ok(code.to_owned())
+}
+
+/// How to read files, and what to check them against.
+#[derive(Args)]
+pub(crate) struct ReadOptions {
+    /// Take off base64 and gzip, as a launch template or an instance returns user data
+    #[arg(long)]
+    decode: bool,
+    /// Where a NodeSpec's {file:} paths lie [default: beside the spec]
+    #[arg(long, value_name = "DIR")]
+    files_dir: Option<PathBuf>,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    target: TargetOptions,
+}
+
+impl ReadOptions {
+    pub(crate) fn configs(&self) -> Configs {
+        Configs::new(
+            self.target
+                .compiler()
+                .decode(self.decode)
+                .resolver(Disk { files_dir: self.files_dir.clone() }),
+        )
+    }
+
+    /// The compiler for `file`, with what its `touchpaper.toml` says.
+    pub(crate) fn compiler(&self, file: &Path) -> Result<Compiler> {
+        if self.jobs.is_some() {
+            self.start_threads();
+        }
+        Ok(self.configs().of(file)?.compiler.clone())
+    }
+
+    pub(crate) fn target(&self) -> Target {
+        self.target.target()
+    }
+
+    pub(crate) fn jobs(&self) -> usize {
+        const MOST: usize = 256;
+        self.jobs
+            .or_else(|| std::thread::available_parallelism().ok())
+            .map_or(1, NonZeroUsize::get)
+            .min(MOST)
+    }
+
+    pub(crate) fn start_threads(&self) {
+        // The same stack as the main thread's, so that one file fares as many do. A second call finds them running.
+        let _ = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.jobs())
+            .stack_size(8 << 20)
+            .build_global();
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum RoleName {
+    /// The first control-plane node
+    Init,
+    /// A later control-plane node
+    Join,
+    /// Any other node
+    Worker,
+}
+
+/// What a live cluster or controller would supply.
+#[derive(Args)]
+#[command(next_help_heading = "Facts that the manifests do not hold")]
+pub(crate) struct FactOptions {
+    /// The cluster's name
+    #[arg(long, value_name = "NAME")]
+    cluster_name: Option<String>,
+    /// The URL of the cluster's API server
+    #[arg(long, value_name = "URL")]
+    api_server: Option<String>,
+    /// The cluster's certificate authority
+    #[arg(long, value_name = "PEM_FILE")]
+    cluster_ca: Option<PathBuf>,
+    /// kubeadm: what the machine is for
+    #[arg(long)]
+    role: Option<RoleName>,
+    /// The machine's host name
+    #[arg(long, value_name = "NAME")]
+    hostname: Option<String>,
+    /// kubeadm: the document that the bootstrap container reads
+    #[arg(long, value_name = "FILE")]
+    bootstrap_payload: Option<PathBuf>,
+    /// kubeadm: the user for the registry mirror; the password comes from TOUCHPAPER_REGISTRY_PASSWORD
+    #[arg(long, value_name = "NAME")]
+    registry_username: Option<String>,
+}
+
+impl FactOptions {
+    pub(crate) fn facts(&self) -> Result<Facts> {
+        let role = self.role.map(|role| match role {
+            RoleName::Init => Role::Init,
+            RoleName::Join => Role::Join,
+            RoleName::Worker => Role::Worker,
+        });
+        let mut facts = role.into_iter().fold(Facts::default(), Facts::role);
+        facts = self.cluster_name.iter().fold(facts, Facts::cluster_name);
+        facts = self.api_server.iter().fold(facts, Facts::api_server);
+        facts = self.hostname.iter().fold(facts, Facts::hostname);
+        if let Some(path) = &self.cluster_ca {
+            facts = facts.cluster_ca(files::read_text(path).context("--cluster-ca")?);
+        }
+        if let Some(path) = &self.bootstrap_payload {
+            facts =
+                facts.bootstrap_payload(files::read_whole(path).context("--bootstrap-payload")?);
+        }
+        if let Some(username) = &self.registry_username {
+            let password =
+                std::env::var(PASSWORD_VARIABLE).ok().filter(|password| !password.is_empty());
+            facts = facts.registry_login(
+                username,
+                password.with_context(|| {
+                    format!("--registry-username needs the password in {PASSWORD_VARIABLE}")
+                })?,
+            );
+        }
+        Ok(facts)
+    }
+}
+
+/// The flag that supplies `fact`.
+pub(crate) fn flag_for(fact: Fact) -> &'static str {
+    match fact {
+        Fact::ClusterName => "--cluster-name NAME",
+        Fact::ApiServer => "--api-server URL",
+        Fact::ClusterCa => "--cluster-ca PEM_FILE",
+        Fact::Hostname => "--hostname NAME",
+        Fact::BootstrapPayload => "--bootstrap-payload FILE",
+        _ => "a fact that has no flag",
+    }
+}

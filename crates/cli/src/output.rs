@@ -1,0 +1,43 @@
+//! Standard output and standard error.
+
+use std::{
+    fmt::Display,
+    io::{self, BufWriter, Write},
+};
+
+use anyhow::{Context, Result};
+use touchpaper_core::one_line;
+
+/// Has `write` write to standard output. A reader that has gone away is no error.
+pub(crate) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.context("cannot write to standard output"),
+    }
+}
+
+pub(crate) fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    print(|out| write_json(out, value))
+}
+
+pub(crate) fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, value)?;
+    writeln!(out)
+}
+
+/// Has `write` write to standard error. If that fails, there is nowhere left to say so.
+pub(crate) fn eprint(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
+    let mut out = BufWriter::new(io::stderr().lock());
+    let _ = write(&mut out).and_then(|()| out.flush());
+}
+
+/// Writes `label: message` to standard error, as one line.
+pub(crate) fn say(label: &str, message: impl Display) {
+    eprint(|out| writeln!(out, "{label}: {}", one_line(&message.to_string())));
+}
+
+/// `1 file`, `2 files`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

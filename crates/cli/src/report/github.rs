@@ -1,0 +1,22 @@
+//! Workflow commands, which GitHub Actions shows as annotations.
+
+use std::io::{self, Write};
+
+use touchpaper::Finding;
+
+pub(super) fn write(out: &mut dyn Write, findings: &[Finding]) -> io::Result<()> {
+    for finding in findings {
+        write!(out, "::{} ", finding.severity())?;
+        if let Some(place) = finding.location() {
+            let file = escape(place.file()).replace(':', "%3A").replace(',', "%2C");
+            write!(out, "file={file},line={},col={},", place.line(), place.column())?;
+        }
+        writeln!(out, "title={}::{}", finding.code(), escape(&super::full_message(finding)))?;
+    }
+    Ok(())
+}
+
+fn escape(text: &str) -> String {
+    let escaped = text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    touchpaper_core::one_line(&escaped).into_owned()
+}

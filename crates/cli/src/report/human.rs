@@ -1,0 +1,43 @@
+//! Findings with their source lines.
+
+use std::io::{self, Write};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use touchpaper::{Finding, Location};
+use touchpaper_core::one_line;
+
+pub(super) fn write(out: &mut dyn Write, findings: &[Finding], colour: bool) -> io::Result<()> {
+    let renderer = if colour { Renderer::styled() } else { Renderer::plain() }.term_width(200);
+    for finding in findings {
+        let level = if finding.is_error() { Level::ERROR } else { Level::WARNING };
+        let mut group =
+            Group::with_title(level.primary_title(finding.message()).id(finding.code()));
+        if let Some(location) = finding.location() {
+            let origin = Origin::path(one_line(location.file()))
+                .line(location.line())
+                .char_column(location.column());
+            group = group.element(origin).element(snippet(location));
+        }
+        // Many messages name the key. The rest would otherwise show only the user's spelling of it.
+        if let Some(key) = finding.key().filter(|key| !finding.message().contains(key)) {
+            group = group.element(Level::NOTE.with_name("key").message(key));
+        }
+        if let Some(help) = finding.help() {
+            group = group.element(Level::HELP.message(help));
+        }
+        writeln!(out, "{}\n", renderer.render(&[group]))?;
+    }
+    Ok(())
+}
+
+fn snippet(location: &Location) -> Snippet<'static, annotate_snippets::Annotation<'static>> {
+    let (text, marked) = (location.excerpt().text(), location.excerpt().marked());
+    let parts = [0..marked.start, marked.clone(), marked.end..text.len()];
+    let [before, at, after] = parts.map(|range| {
+        one_line(&text.get(range).unwrap_or_default().replace('\t', " ")).into_owned()
+    });
+    let marked = before.len()..before.len() + at.len();
+    Snippet::source(before + &at + &after)
+        .line_start(location.line())
+        .annotation(AnnotationKind::Primary.span(marked))
+}

@@ -1,0 +1,97 @@
+//! Findings, for people and for programs.
+
+mod github;
+mod human;
+mod sarif;
+
+use std::{fmt, io};
+
+use anyhow::Result;
+use clap::ValueEnum;
+use serde::Serialize;
+use touchpaper::{Finding, Report};
+
+use crate::output::{self, count};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Format {
+    /// Each finding with its source line
+    #[default]
+    Human,
+    /// {"findings": [...]}
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+/// The outcome of `check`. It displays as one line.
+#[derive(Default, Serialize)]
+pub(crate) struct Summary {
+    pub(crate) findings: Vec<Finding>,
+    /// How many files hold or read user data.
+    pub(crate) files: usize,
+    pub(crate) unchecked: usize,
+    pub(crate) fixed: usize,
+    pub(crate) notes: Vec<String>,
+}
+
+impl Summary {
+    pub(crate) fn print(&self, format: Format) -> Result<()> {
+        self.notes.iter().for_each(|note| output::say("note", note));
+        if matches!(format, Format::Json | Format::Sarif) {
+            output::eprint(|out| writeln!(out, "{self}"));
+        }
+        output::print(|out| match format {
+            Format::Human => human::write(out, &self.findings, has_colour(&io::stdout()))
+                .and_then(|()| writeln!(out, "{self}")),
+            Format::Github => {
+                github::write(out, &self.findings).and_then(|()| writeln!(out, "{self}"))
+            }
+            Format::Json => output::write_json(out, self),
+            Format::Sarif => output::write_json(out, &sarif::log(&self.findings)),
+        })
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let errors = self.findings.iter().filter(|finding| finding.is_error()).count();
+        let fixable = self.findings.iter().filter(|finding| finding.edit().is_some()).count();
+        write!(
+            f,
+            "Checked {}: {}, {}",
+            count(self.files, "file"),
+            count(errors, "error"),
+            count(self.findings.len() - errors, "warning")
+        )?;
+        for (number, what) in [(self.fixed, "fixed"), (fixable, "fixable with --fix")] {
+            if number > 0 {
+                write!(f, "; {number} {what}")?;
+            }
+        }
+        if self.unchecked > 0 {
+            write!(f, "; {} not checked", count(self.unchecked, "placeholder"))?;
+        }
+        f.write_str(".")
+    }
+}
+
+/// Writes the findings and notes of a command whose standard output is taken.
+pub(crate) fn to_stderr(report: &Report) {
+    output::eprint(|out| human::write(out, report.findings(), has_colour(&io::stderr())));
+    report.notes().iter().for_each(|note| output::say("note", note));
+}
+
+fn has_colour(stream: &impl anstream::stream::RawStream) -> bool {
+    anstream::AutoStream::choice(stream) != anstream::ColorChoice::Never
+}
+
+/// The message with its help, for formats that have one field for both.
+fn full_message(finding: &Finding) -> String {
+    match finding.help() {
+        Some(help) => format!("{}\nhelp: {help}", finding.message()),
+        None => finding.message().to_owned(),
+    }
+}

@@ -1,0 +1,169 @@
+//! Checks many files in parallel, holding only a few in memory at a time.
+//!
+//! Each file is checked alone, and Terraform a folder at a time. NodePools whose class is in another
+//! file are then checked again with that file.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressFinish};
+use rayon::prelude::*;
+use touchpaper::{Input, Report};
+
+use crate::{
+    config::Configs,
+    files,
+    options::ReadOptions,
+    report::Summary,
+    walk::{self, File},
+};
+
+/// From this many files on, a terminal shows progress.
+const LONG_RUN: usize = 500;
+
+/// Files that were checked as one set.
+struct Checked<'f> {
+    files: Vec<&'f File>,
+    report: Report,
+}
+
+pub(crate) fn check(paths: &[PathBuf], options: &ReadOptions) -> Result<Summary> {
+    let configs = options.configs();
+    let found = walk::find(paths, &configs, || options.jobs())?;
+    let mut alone = check_sets(first_sets(&found.files), &configs, options)?;
+    drop_files_read_by_terraform(&mut alone);
+    let paired = check_sets(pools_with_classes(&alone), &configs, options)?;
+
+    let mut summary = Summary { notes: found.notes, ..Summary::default() };
+    let joined: HashSet<&Path> =
+        paired.iter().flat_map(|set| &set.files).map(|file| file.path.as_path()).collect();
+    let mut unchecked = HashMap::new();
+    for Checked { files, report } in alone {
+        if report.nodes() + report.findings().len() + report.unchecked() > 0
+            || joined.contains(files[0].path.as_path())
+        {
+            summary.files += files.len() + report.links().consumed.len();
+        } else {
+            let named = files.iter().filter(|file| !file.discovered);
+            summary.notes.extend(named.map(|file| {
+                format!("{} holds no Bottlerocket user data", files::name(&file.path))
+            }));
+        }
+        if joined.contains(files[0].path.as_path()) {
+            unchecked.insert(&files[0].path, report.unchecked());
+        }
+        summary.unchecked += report.unchecked();
+        summary.notes.extend_from_slice(report.notes());
+        summary.findings.extend(report.into_findings());
+    }
+    for Checked { files, report } in paired {
+        let counted: usize = files.iter().filter_map(|file| unchecked.get(&file.path)).sum();
+        summary.unchecked += report.unchecked().saturating_sub(counted);
+        summary.findings.extend(report.into_findings());
+    }
+    summary.findings.sort();
+    summary.findings.dedup();
+    Ok(summary)
+}
+
+fn first_sets(files: &[File]) -> Vec<Vec<&File>> {
+    let (mut sets, mut modules) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+    for file in files {
+        if Input::is_terraform(&file.path.to_string_lossy()) {
+            modules.entry(files::folder(&file.path)).or_default().push(file);
+        } else {
+            sets.push(vec![file]);
+        }
+    }
+    sets.extend(modules.into_values());
+    sets
+}
+
+fn check_sets<'f>(
+    sets: Vec<Vec<&'f File>>,
+    configs: &Configs,
+    options: &ReadOptions,
+) -> Result<Vec<Checked<'f>>> {
+    let check = |files: Vec<&'f File>| {
+        let open = |file: &&File| {
+            files::input(&file.path)
+                .map(|input| if file.discovered { input.discovered() } else { input })
+        };
+        let inputs = files.iter().map(open).collect::<Result<Vec<_>>>()?;
+        Ok(Checked { report: configs.of(&files[0].path)?.compiler.check(inputs), files })
+    };
+    if sets.len() < 2 {
+        return sets.into_iter().map(check).collect();
+    }
+    options.start_threads();
+    let progress = (sets.len() >= LONG_RUN)
+        .then(|| ProgressBar::new(sets.len() as u64).with_finish(ProgressFinish::AndClear));
+    let progress = progress.filter(|bar| !bar.is_hidden());
+    let results: Vec<_> = sets
+        .into_par_iter()
+        .map(check)
+        .inspect(|_| progress.iter().for_each(|bar| bar.inc(1)))
+        .collect();
+    // Collected first, so that the error is the same for any number of threads.
+    results.into_iter().collect()
+}
+
+/// Terraform has checked them knowing how they are used, and perhaps as templates.
+fn drop_files_read_by_terraform(checked: &mut Vec<Checked<'_>>) {
+    let consumed = checked.iter().flat_map(|set| &set.report.links().consumed);
+    let consumed: HashSet<PathBuf> =
+        consumed.filter_map(|name| Path::new(name).canonicalize().ok()).collect();
+    if !consumed.is_empty() {
+        checked.retain(|set| {
+            !set.report.links().consumed.is_empty()
+                || !set.files[0].path.canonicalize().is_ok_and(|path| consumed.contains(&path))
+        });
+    }
+}
+
+/// For each choice of class files, one set that holds them and the files of their pools.
+fn pools_with_classes<'f>(checked: &[Checked<'f>]) -> Vec<Vec<&'f File>> {
+    let folder = |index: usize| files::folder(&checked[index].files[0].path);
+    // Two namesakes are enough to show that a name is ambiguous, if Bottlerocket's come first.
+    let mut classes = HashMap::<(&str, Option<&Path>), Vec<(usize, bool)>>::new();
+    for wanted in [true, false] {
+        for (index, set) in checked.iter().enumerate() {
+            for (name, _) in
+                set.report.links().classes.iter().filter(|(_, is_ours)| *is_ours == wanted)
+            {
+                for place in [Some(folder(index)), None] {
+                    let namesakes = classes.entry((name, place)).or_default();
+                    namesakes.extend((namesakes.len() < 2).then_some((index, wanted)));
+                }
+            }
+        }
+    }
+    let mut pools = BTreeMap::<BTreeSet<usize>, BTreeSet<usize>>::new();
+    for (index, set) in checked.iter().enumerate() {
+        let nearest =
+            |name| classes.get(&(name, Some(folder(index)))).or(classes.get(&(name, None)));
+        let namesakes = set
+            .report
+            .links()
+            .wanted_classes
+            .iter()
+            .map(String::as_str)
+            .filter_map(nearest)
+            .filter(|namesakes| namesakes[0].1);
+        let wanted: BTreeSet<usize> = namesakes.flatten().map(|(class, _)| *class).collect();
+        if !wanted.is_empty() {
+            pools.entry(wanted).or_default().insert(index);
+        }
+    }
+    let files = |(classes, pools): (BTreeSet<usize>, BTreeSet<usize>)| {
+        classes
+            .iter()
+            .chain(pools.difference(&classes))
+            .flat_map(|index| checked[*index].files.iter().copied())
+            .collect()
+    };
+    pools.into_iter().map(files).collect()
+}

@@ -1,0 +1,218 @@
+//! How kubelet runs pods, and fetches and keeps their images and logs.
+
+use touchpaper_core::{Data, Kind, Release, Setting, Value};
+use touchpaper_formats::{BASE64, SINGLE_LINE, url::URL};
+
+use super::DURATION;
+use crate::formats::{PERCENT, QUANTITY};
+
+const LINE: Kind = Kind::Text(&SINGLE_LINE);
+const GC_PERCENT: Kind = Kind::Either(&[
+    Kind::Since(Release::new(1, 14, 0), &Kind::Integer(0, 100)),
+    Kind::Text(&PERCENT),
+]);
+
+pub(super) const SETTINGS: &[Setting] = &[
+    Setting::new(
+        "max-pods",
+        Kind::U32,
+        "110",
+        "The most pods on the node. On AWS it is worked out from the instance type if unset.",
+    ),
+    Setting::new(
+        "pod-pids-limit",
+        Kind::I64,
+        "4096",
+        "The most processes in one pod, or -1 for no limit.",
+    )
+    .since(1, 8, 0),
+    Setting::new(
+        "allowed-unsafe-sysctls",
+        Kind::List(&LINE),
+        r#"["net.core.somaxconn"]"#,
+        "Further sysctls that pods may set. A name may end in `*`.",
+    )
+    .since(1, 0, 8),
+    Setting::new(
+        "seccomp-default",
+        Kind::Boolean,
+        "true",
+        "Gives pods the runtime's seccomp profile unless they name another.",
+    )
+    .since(1, 15, 0),
+    Setting::new(
+        "device-ownership-from-security-context",
+        Kind::Boolean,
+        "true",
+        "Makes a container's devices belong to the user and group that it runs as.",
+    )
+    .since(1, 30, 0)
+    .restarts(&["containerd"]),
+    Setting::new(
+        "single-process-oom-kill",
+        Kind::Boolean,
+        "true",
+        "When memory runs out, kills one process instead of its whole container.",
+    )
+    .since(1, 39, 0),
+    Setting::new(
+        "static-pods-enabled",
+        Kind::Boolean,
+        "false",
+        "Whether kubelet runs static pods at all.",
+    )
+    .since(1, 46, 0),
+    Setting::new(
+        "shutdown-grace-period",
+        DURATION,
+        r#""30s""#,
+        "How long a shutdown waits for pods to stop.",
+    )
+    .since(1, 14, 0),
+    Setting::new(
+        "shutdown-grace-period-for-critical-pods",
+        DURATION,
+        r#""0s""#,
+        "The last part of `shutdown-grace-period`, which is kept for critical pods.",
+    )
+    .since(1, 14, 0),
+    Setting::new(
+        "pod-infra-container-image",
+        LINE,
+        r#""registry.example.com/pause:3.10""#,
+        "The pause image, which is now part of the OS.",
+    )
+    .retired(1, 21, 0)
+    .restarts(&[]),
+    Setting::new(
+        "registry-qps",
+        Kind::I32,
+        "10",
+        "The steady rate of image pulls, per second. Zero means no limit.",
+    )
+    .since(1, 1, 0),
+    Setting::new("registry-burst", Kind::I32, "20", "The most image pulls in a burst.")
+        .since(1, 1, 0),
+    Setting::new(
+        "image-gc-high-threshold-percent",
+        GC_PERCENT,
+        r#""88""#,
+        "The disk use at which unused images are deleted. kubelet's default is 85.",
+    )
+    .since(1, 9, 0)
+    .compared_as(as_integer),
+    Setting::new(
+        "image-gc-low-threshold-percent",
+        GC_PERCENT,
+        r#""75""#,
+        "The disk use at which deleting images stops. kubelet's default is 80.",
+    )
+    .since(1, 9, 0)
+    .compared_as(as_integer),
+    Setting::new(
+        "container-log-max-size",
+        Kind::Text(&QUANTITY),
+        r#""50Mi""#,
+        "The size at which a container's log is rotated. A negative size turns rotation off.",
+    )
+    .since(1, 1, 2),
+    Setting::new(
+        "container-log-max-files",
+        Kind::I32,
+        "5",
+        "How many log files each container keeps.",
+    )
+    .since(1, 1, 2),
+    Setting::new("container-log-max-workers", Kind::I32, "2", "How many logs are rotated at once.")
+        .since(1, 39, 0)
+        .kubernetes(30),
+    Setting::new(
+        "container-log-monitor-interval",
+        DURATION,
+        r#""10s""#,
+        "How often the size of logs is checked.",
+    )
+    .since(1, 39, 0)
+    .kubernetes(30),
+];
+
+pub(super) const RECENT: &[Setting] = &[
+    Setting::new(
+        "image-minimum-gc-age",
+        DURATION,
+        r#""5m""#,
+        "How long an unused image is kept at least.",
+    )
+    .since(1, 51, 0),
+    Setting::new(
+        "image-maximum-gc-age",
+        DURATION,
+        r#""72h""#,
+        "How long an unused image is kept at most. Zero means no limit.",
+    )
+    .since(1, 51, 0),
+    Setting::new("max-parallel-image-pulls", Kind::I32, "4", "The most images pulled at once.")
+        .since(1, 51, 0),
+    Setting::new(
+        "ids-per-pod",
+        Kind::Multiple(65_536, 1 << 32),
+        "65536",
+        "How many user and group IDs a pod's user namespace has.",
+    )
+    .since(1, 51, 0)
+    .kubernetes(33),
+    Setting::new(
+        "container-runtime-endpoint",
+        Kind::Text(&URL),
+        r#""unix:///run/containerd/containerd.sock""#,
+        "The socket of the container runtime.",
+    )
+    .since(1, 64, 0),
+];
+
+pub(super) const STATIC_PODS: &[Setting] = &[
+    Setting::new(
+        "enabled",
+        Kind::Boolean,
+        "false",
+        "Whether the static pod runs. The boot halts without this field.",
+    ),
+    Setting::new(
+        "manifest",
+        Kind::Text(&BASE64),
+        r#""a2luZDogUG9kCg==""#,
+        "The pod's manifest, in base64. An enabled pod needs one.",
+    ),
+];
+
+pub(super) const CREDENTIAL_PROVIDERS: &[Setting] = &[
+    Setting::new(
+        "enabled",
+        Kind::Boolean,
+        "true",
+        "Whether kubelet asks this program for registry credentials.",
+    )
+    .required()
+    .beside_unknown_keys(),
+    Setting::new(
+        "image-patterns",
+        Kind::List(&LINE),
+        r#"["*.dkr.ecr.*.amazonaws.com"]"#,
+        "The images that it is asked about.",
+    )
+    .required(),
+    Setting::new("cache-duration", DURATION, r#""12h""#, "How long its answers are kept."),
+    Setting::new(
+        "environment.<name>",
+        LINE,
+        r#""default""#,
+        "An environment variable for the program.",
+    )
+    .secret(),
+];
+
+fn as_integer(value: &mut Value<'_>) {
+    if let Some(percent) = crate::check::percent(value) {
+        *value.data_mut() = Data::Integer(percent);
+    }
+}

@@ -1,0 +1,81 @@
+//! How NVIDIA GPUs are given to containers.
+
+use touchpaper_core::{
+    Fault, Format, Group, Kind, Reboot, Release, Review, Rule, Setting, Stage, Variants,
+};
+use touchpaper_formats::{as_list, is_number};
+
+const LISTS: Release = Release::new(1, 40, 0);
+const STRATEGY: Kind = Kind::Either(&[
+    Kind::Choice(&["envvar", "volume-mounts"]),
+    Kind::Since(LISTS, &Kind::Choice(&["cdi-cri"])),
+]);
+
+const GPU_MODEL: Format = Format::new("a GPU's model and memory, such as `a100.40gb`", |name| {
+    memory_after(name).is_some_and(|model| {
+        !model.is_empty() && model.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'))
+    })
+})
+.pattern("^[a-z0-9]+.[0-9]+gb$");
+
+const MIG_PROFILE: Format =
+    Format::new("1, 2, 3, 4 or 7 in quotes, or a profile such as \"2g.10gb\"", |profile| {
+        matches!(profile, "1" | "2" | "3" | "4" | "7")
+            || profile.contains('.')
+                && memory_after(profile)
+                    .is_some_and(|slices| matches!(slices.as_bytes(), [b'0'..=b'9', b'g']))
+    })
+    .pattern(r"^([12347]|[0-9]g\.[0-9]+gb)$");
+
+/// What stands before one character of any kind, a number and `gb`.
+fn memory_after(text: &str) -> Option<&str> {
+    let rest = text.strip_suffix("gb")?;
+    let digits = rest.bytes().rev().take_while(u8::is_ascii_digit).count();
+    let (before, number) = rest.split_at(rest.len() - digits);
+    let mut before = before.chars();
+    (is_number(number) && before.next_back().is_some()).then_some(before.as_str())
+}
+
+const fn plugin(setting: Setting) -> Setting {
+    setting.restarts(&["nvidia-k8s-device-plugin"])
+}
+
+const SHARING: &str = "kubelet-device-plugins.nvidia.device-sharing-strategy";
+const PARTITIONING: &str = "kubelet-device-plugins.nvidia.device-partitioning-strategy";
+
+pub(crate) const SETTINGS: Group = Group::new("", &[
+    Setting::new("nvidia-container-runtime.visible-devices-as-volume-mounts", Kind::Boolean, "true", "Lets a container's GPUs be named by volume mounts.").restarts(&[]),
+    Setting::new("nvidia-container-runtime.visible-devices-envvar-when-unprivileged", Kind::Boolean, "false", "Lets an unprivileged container choose GPUs with `NVIDIA_VISIBLE_DEVICES`.").restarts(&[]),
+    Setting::new("kubelet-device-plugins.nvidia.enabled", Kind::Boolean, "true", "Whether the built-in device plugin runs.").since(1, 63, 0),
+    plugin(Setting::new("kubelet-device-plugins.nvidia.pass-device-specs", Kind::Boolean, "true", "Tells kubelet the paths and permissions of the devices.")),
+    plugin(Setting::new("kubelet-device-plugins.nvidia.device-id-strategy", Kind::Choice(&["uuid", "index"]), r#""uuid""#, "How GPUs are named to the runtime.")),
+    plugin(Setting::new("kubelet-device-plugins.nvidia.device-list-strategy", Kind::Either(&[STRATEGY, Kind::Since(LISTS, &Kind::List(&STRATEGY))]), r#""volume-mounts""#, "How a container's GPUs are passed to the runtime. `cdi-cri` and lists arrived in 1.40.0.")).compared_as(as_list),
+    plugin(Setting::new(SHARING, Kind::Either(&[Kind::Choice(&["none", "time-slicing"]), Kind::Since(Release::new(1, 54, 0), &Kind::Choice(&["mps"]))]), r#""time-slicing""#, "How pods share one GPU. `mps` arrived in 1.54.0.")).since(1, 25, 0),
+    plugin(Setting::new("kubelet-device-plugins.nvidia.time-slicing.replicas", Kind::Integer(2, i32::MAX as i64), "4", "How many shares of each GPU are offered by time slicing.")).since(1, 25, 0),
+    plugin(Setting::new("kubelet-device-plugins.nvidia.time-slicing.rename-by-default", Kind::Boolean, "true", "Offers time slices as `nvidia.com/gpu.shared`.")).since(1, 25, 0),
+    plugin(Setting::new("kubelet-device-plugins.nvidia.time-slicing.fail-requests-greater-than-one", Kind::Boolean, "true", "Refuses a pod that asks for more than one time slice.")).since(1, 25, 0),
+    Setting::new("kubelet-device-plugins.nvidia.mps.replicas", Kind::Integer(2, 48), "4", "How many shares of each GPU are offered through MPS.").since(1, 54, 0),
+    Setting::new("kubelet-device-plugins.nvidia.mps.rename-by-default", Kind::Boolean, "true", "Offers MPS shares as `nvidia.com/gpu.shared`.").since(1, 54, 0),
+    Setting::new(PARTITIONING, Kind::Choice(&["none", "mig"]), r#""mig""#, "Whether GPUs are split into MIG instances.").since(1, 34, 0).reboot(Reboot::Yes),
+    Setting::new("kubelet-device-plugins.nvidia.mig.profile.<name>", Kind::Text(&MIG_PROFILE), r#""2g.10gb""#, "How GPUs of this model are split.").since(1, 34, 0).reboot(Reboot::Yes),
+    Setting::new("kubelet-dra-drivers.nvidia.enabled", Kind::Boolean, "true", "Whether NVIDIA's driver for dynamic resource allocation runs.").since(1, 66, 0),
+]).on(Variants::AWS_K8S_NVIDIA).since(1, 23, 0).keys(&[&GPU_MODEL], &["a100.40gb"]);
+
+pub(crate) static MPS_WITH_MIG: Rule = Rule::warning(
+    "mps-with-mig",
+    Stage::Node,
+    "GPUs are both shared through MPS and split by MIG. The two exclude each other, which the OS does not check.",
+)
+.examples(
+    "[settings.kubelet-device-plugins.nvidia]\ndevice-sharing-strategy = \"mps\"\ndevice-partitioning-strategy = \"mig\"\n",
+    "[settings.kubelet-device-plugins.nvidia]\ndevice-partitioning-strategy = \"mig\"\n",
+);
+
+pub(crate) fn check(review: &mut Review<'_>) {
+    let set_to = |path, wanted| review.get(path).filter(|value| value.as_str() == Some(wanted));
+    if let Some((sharing, partitioning)) = set_to(SHARING, "mps").zip(set_to(PARTITIONING, "mig")) {
+        let fault = Fault::at(&MPS_WITH_MIG, sharing, "MPS does not work on GPUs that MIG splits");
+        review
+            .report(fault.related(partitioning.span(), "that is set").help("keep one of the two"));
+    }
+}

@@ -1,0 +1,72 @@
+//! The host's greeting, names and clock.
+
+use touchpaper_core::{Group, Kind, Setting, Variants};
+use touchpaper_formats::{HOSTNAME, IP, url::URL};
+
+const NAMES: Kind = Kind::List(&Kind::Text(&HOSTNAME));
+
+pub(crate) const NAMES_AND_TIME: Group = Group::new(
+    "",
+    &[
+        Setting::new("motd", Kind::STRING, r#""Welcome""#, "The message of the day.").restarts(&[]),
+        Setting::new(
+            "network.hostname",
+            Kind::Text(&HOSTNAME),
+            r#""node-7""#,
+            "The host name. It is worked out at boot if unset.",
+        )
+        .since(1, 2, 0)
+        .restarts(&["set-hostname"]),
+        Setting::new(
+            "network.hosts",
+            Kind::List(&Kind::Pair(&Kind::Text(&IP), &NAMES)),
+            r#"[["10.0.0.9", ["registry.example.com"]]]"#,
+            "Lines for `/etc/hosts`: each an address and its names.",
+        )
+        .since(1, 8, 0)
+        .restarts(&[]),
+        Setting::new(
+            "dns.name-servers",
+            Kind::List(&Kind::Text(&IP)),
+            r#"["10.0.0.2"]"#,
+            "The host's DNS servers, in place of those from DHCP.",
+        )
+        .since(1, 10, 0)
+        .restarts(&["dns"]),
+        Setting::new(
+            "dns.search-list",
+            NAMES,
+            r#"["example.com"]"#,
+            "The domains that short names are tried in.",
+        )
+        .since(1, 10, 0)
+        .restarts(&["dns"]),
+        Setting::new(
+            "ntp.time-servers",
+            Kind::List(&Kind::Text(&URL)),
+            r#"["time.example.com"]"#,
+            "The time servers. The list replaces the image's own.",
+        )
+        .restarts(&["chronyd"]),
+        Setting::new(
+            "ntp.options",
+            Kind::List(&Kind::STRING),
+            r#"["iburst"]"#,
+            "chrony's options for every time server.",
+        )
+        .since(1, 20, 0)
+        .restarts(&["chronyd"]),
+    ],
+);
+
+pub(crate) const MEASUREMENT: Group = Group::new(
+    "measurement",
+    &[Setting::new(
+        "excluded-settings",
+        Kind::List(&Kind::STRING),
+        r#"["settings.network.hostname"]"#,
+        "Settings that are left out of the measured boot.",
+    )],
+)
+.on(Variants::ECS_3)
+.since(1, 64, 0);

@@ -1,0 +1,86 @@
+//! What is known of nodes without the facts that rendering needs.
+
+use std::fmt;
+
+use touchpaper_core::{Entry, Finding, Stage, Value};
+use touchpaper_inputs::{Input, Outcome, Purpose};
+
+use crate::{Compiler, Error, Report};
+
+/// The nodes of a set of inputs, and the findings about them.
+#[derive(Debug)]
+pub struct Inspection {
+    pub(crate) nodes: Vec<Node>,
+    report: Report,
+}
+
+/// A node's settings, as far as its input decides them.
+pub struct Node(pub(crate) Outcome);
+
+impl Compiler {
+    /// Reads the nodes of `inputs`. It needs no [`Facts`](crate::Facts), but uses any that it has.
+    ///
+    /// # Errors
+    ///
+    /// If there is no node, or what a node would get is not known because the input is unreadable or
+    /// refused. Faults that show only after the settings are stored are left in the report.
+    pub fn inspect(&self, inputs: impl IntoIterator<Item = Input>) -> Result<Inspection, Error> {
+        let stops = |finding: &Finding| {
+            finding.is_error()
+                && finding.stage() != Stage::Node
+                && finding.code() != touchpaper_core::rules::TOO_LARGE_FOR_EC2.code()
+        };
+        let run = self.run(Purpose::Inspect, inputs).require_nodes(stops)?;
+        Ok(Inspection { nodes: run.nodes.into_iter().map(Node).collect(), report: run.report })
+    }
+}
+
+impl Inspection {
+    /// The nodes, of which there is at least one.
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// The findings, which may include errors.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+}
+
+impl Node {
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The key and value of each label, in order of key. A value is `None` if it is not known.
+    pub fn labels(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        self.entries("kubernetes.node-labels")
+            .map(|label| (label.key().as_str(), label.value().as_str()))
+    }
+
+    /// The key and the `value:Effect` of each taint, in order of key. That is `None` if it is not known.
+    pub fn taints(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        self.entries("kubernetes.node-taints").flat_map(|taints| {
+            taints.value().items().iter().map(|taint| (taints.key().as_str(), taint.as_str()))
+        })
+    }
+
+    /// Each setting that Karpenter adds only at launch, and what decides it.
+    pub fn decided_at_launch(&self) -> impl Iterator<Item = (String, &str)> {
+        self.0.late.iter().map(|late| (late.key(), late.reason.as_str()))
+    }
+
+    fn entries(&self, path: &'static str) -> impl Iterator<Item = &Entry<'static>> {
+        [&self.0.settings, &self.0.aside]
+            .into_iter()
+            .filter_map(|table| table.find(path))
+            .flat_map(Value::entries)
+    }
+}
+
+impl fmt::Debug for Node {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Node").field("name", &self.name()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,115 @@
+//! Compiles and checks [Bottlerocket](https://bottlerocket.dev) user data before any node boots.
+//!
+//! What a node would refuse is refused here, the same meaning always gives the same bytes, and no
+//! value is lost or can become syntax.
+//!
+//! # From Rust values
+//!
+//! ```
+//! # #[cfg(feature = "all-sections")] {
+//! use touchpaper::{Effect, Labels, Sysctl, Taint, Taints, UserData};
+//!
+//! let user_data = UserData::for_target("aws-k8s-1.33".parse()?)
+//!     .with(Taints::from([Taint::new("dedicated", "gpu", Effect::NoSchedule)]))
+//!     .with(Labels::from([("team", "ml")]))
+//!     .with(Sysctl::from([("vm.max_map_count", "262144")]))
+//!     .set("kubernetes.max-pods", 58)
+//!     .render()?;
+//! assert!(user_data.as_toml().contains("dedicated = [\"gpu:NoSchedule\"]"));
+//! assert!(user_data.to_base64().starts_with("W3NldHRpbmdz"));
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # From files
+//!
+//! A [`Compiler`] checks, renders, merges and compares NodeSpecs, raw TOML and the manifests of
+//! EKS Anywhere, eksctl and Karpenter, and checks Terraform.
+//!
+//! # Features
+//!
+//! There is a feature for each section and for each input format. All are on by default. A setting
+//! whose section is left out is reported as `not-built-in`.
+//!
+//! - `all-sections`: `aws`, `boot`, `certificates`, `containers`, `ecs`, `kubernetes`, `labels`,
+//!   `proxy`, `registry`, `runtime`, `sysctl`, `system` and `taints`.
+//! - `all-inputs`: `eksctl`, `karpenter`, `kubeadm`, `nodespec`, `terraform` and `toml`.
+//! - `rayon`, which is off by default, compiles the nodes of a large set in parallel.
+//!
+//! To add a section of your own, see [`section`].
+
+mod built_in;
+mod compiler;
+mod diff;
+mod error;
+mod inspect;
+mod report;
+mod user_data;
+
+pub use built_in::default_registry;
+pub use compiler::{Compiler, Rendered};
+pub use diff::{Diff, NodeDiff};
+pub use error::Error;
+pub use inspect::{Inspection, Node};
+pub use report::Report;
+pub use user_data::{Builder, UserData};
+
+#[cfg(feature = "boot")]
+pub use touchpaper_boot::Boot;
+#[cfg(feature = "certificates")]
+pub use touchpaper_certificates::Certificates;
+#[cfg(feature = "containers")]
+pub use touchpaper_containers::{
+    Admin, BootstrapContainer, BootstrapContainers, HostContainer, HostContainers, Mode,
+};
+pub use touchpaper_core::{
+    Edit, Encoding, Excerpt, Finding, Location, ParseError, Registry, RegistryError, Release, Rule,
+    Severity, Stage, Target, Text, Value, Variant, Variants,
+    diff::{Change, ChangeKind},
+    schema,
+};
+pub use touchpaper_inputs::{Fact, Facts, Input, Resolver, Role};
+#[cfg(feature = "kubernetes")]
+pub use touchpaper_kubernetes::Cluster;
+#[cfg(feature = "labels")]
+pub use touchpaper_labels::Labels;
+#[cfg(feature = "proxy")]
+pub use touchpaper_proxy::Proxy;
+#[cfg(feature = "registry")]
+pub use touchpaper_registry::{ContainerRegistry, Credential};
+#[cfg(feature = "sysctl")]
+pub use touchpaper_sysctl::Sysctl;
+#[cfg(feature = "taints")]
+pub use touchpaper_taints::{Effect, Taint, Taints};
+
+/// What it takes to write a section. One that is registered is part of every [`Compiler`] and
+/// [`UserData`] of the program.
+///
+/// ```
+/// use touchpaper::{UserData, section::{Group, Kind, Section, Setting, register}};
+///
+/// struct Agent;
+///
+/// impl Section for Agent {
+///     fn name(&self) -> &'static str {
+///         "agent"
+///     }
+///
+///     fn settings(&self) -> &'static [Group] {
+///         const PORT: Setting = Setting::new("port", Kind::Integer(1, 65_535), "9100", "Where the agent listens.");
+///         const { &[Group::new("agent", &[PORT])] }
+///     }
+/// }
+///
+/// register!(Agent);
+///
+/// let render = |port: i64| UserData::for_target(Default::default()).set("agent.port", port).render();
+/// assert_eq!(render(9100).unwrap().as_toml(), "[settings.agent]\nport = 9100\n");
+/// assert_eq!(render(0).unwrap_err().findings()[0].code(), "invalid-value");
+/// ```
+pub mod section {
+    pub use touchpaper_core::{
+        Advice, Block, BlockType, Entry, Fault, Format, Group, Kind, Pairs, Reboot, Review,
+        Secrecy, Secret, Section, Setting, Settings, Table, register,
+    };
+}

@@ -51,7 +51,7 @@ pub fn demo_facts() -> Facts {
 }
 
 fn cluster_facts() -> Facts {
-    let ca = read(&root().join("cluster-ca.pem"));
+    let ca = include_str!("../cases/cluster-ca.pem");
     Facts::default().cluster_name("demo").api_server("https://api.demo.example.com").cluster_ca(ca)
 }
 

@@ -1,6 +1,7 @@
 //! What Touchpaper's tests and fuzz targets share: the cases, and the properties that always hold.
 
 pub mod cases;
+pub mod fuzz;
 pub mod generate;
 pub mod meaning;
 pub mod properties;

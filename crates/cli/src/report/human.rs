@@ -13,10 +13,7 @@ pub(super) fn write(out: &mut dyn Write, findings: &[Finding], colour: bool) -> 
         let mut group =
             Group::with_title(level.primary_title(finding.message()).id(finding.code()));
         if let Some(location) = finding.location() {
-            let origin = Origin::path(one_line(location.file()))
-                .line(location.line())
-                .char_column(location.column());
-            group = group.element(origin).element(snippet(location));
+            group = with_source(group, location);
         }
         // Many messages name the key. The rest would otherwise show only the user's spelling of it.
         if let Some(key) = finding.key().filter(|key| !finding.message().contains(key)) {
@@ -30,14 +27,22 @@ pub(super) fn write(out: &mut dyn Write, findings: &[Finding], colour: bool) -> 
     Ok(())
 }
 
-fn snippet(location: &Location) -> Snippet<'static, annotate_snippets::Annotation<'static>> {
+fn with_source<'f>(group: Group<'f>, location: &'f Location) -> Group<'f> {
     let (text, marked) = (location.excerpt().text(), location.excerpt().marked());
     let parts = [0..marked.start, marked.clone(), marked.end..text.len()];
     let [before, at, after] = parts.map(|range| {
         one_line(&text.get(range).unwrap_or_default().replace('\t', " ")).into_owned()
     });
     let marked = before.len()..before.len() + at.len();
-    Snippet::source(before + &at + &after)
+    let (file, column) = (one_line(location.file()), 1 + before.chars().count());
+    let snippet = Snippet::source(before + &at + &after)
         .line_start(location.line())
-        .annotation(AnnotationKind::Primary.span(marked))
+        .annotation(AnnotationKind::Primary.span(marked));
+    if column == location.column() {
+        return group.element(snippet.path(file));
+    }
+    // The line is shown shortened or escaped, so its own column would be wrong.
+    group
+        .element(Origin::path(file).line(location.line()).char_column(location.column()))
+        .element(snippet)
 }

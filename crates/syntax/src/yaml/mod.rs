@@ -2,6 +2,7 @@
 
 mod builder;
 mod embedded;
+mod json;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle};
 use touchpaper_core::{Data, Fault, Source, Sources, Value, limits};
@@ -20,7 +21,13 @@ pub struct Stream<'s> {
 }
 
 /// Reads `source`, expanding aliases and `<<`.
-pub fn parse<'s>(sources: &Sources, source: Source<'s>) -> Stream<'s> {
+pub fn parse<'s>(sources: &'s Sources, source: Source<'s>) -> Stream<'s> {
+    let stream = parse_as_written(sources, source);
+    let respelled = (!stream.faults.is_empty()).then(|| json::respell(sources, source)).flatten();
+    respelled.map_or(stream, |source| parse_as_written(sources, source))
+}
+
+fn parse_as_written<'s>(sources: &Sources, source: Source<'s>) -> Stream<'s> {
     let mut builder = Builder::new(sources, source);
     let outcome = if source.text().len() > limits::YAML_BYTES {
         Err(Box::new(crate::too_large(source.span(0..0), "YAML", limits::YAML_BYTES)))

@@ -1,0 +1,154 @@
+//! The whole `touchpaper` process: start-up, a large folder, and growth with the input.
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    time::Instant,
+};
+
+use touchpaper_benches::{MANIFESTS, Manifest, report};
+use wait4::Wait4;
+
+struct Bench {
+    binary: PathBuf,
+    folder: tempfile::TempDir,
+}
+
+#[derive(Clone, Copy)]
+struct Cost {
+    milliseconds: f64,
+    mebibytes: f64,
+}
+
+impl Bench {
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(&self.binary);
+        command.args(arguments.split(' ')).current_dir(self.folder.path()).stderr(Stdio::null());
+        command
+    }
+
+    /// The least time and memory of each command. They take turns.
+    fn race(&self, rounds: usize, commands: [&str; 2]) -> io::Result<[Cost; 2]> {
+        let mut best = [Cost { milliseconds: f64::MAX, mebibytes: f64::MAX }; 2];
+        for _ in 0..rounds {
+            for (cost, arguments) in best.iter_mut().zip(commands) {
+                let start = Instant::now();
+                let ended = self.command(arguments).stdout(Stdio::null()).spawn()?.wait4()?;
+                cost.milliseconds = cost.milliseconds.min(start.elapsed().as_secs_f64() * 1e3);
+                cost.mebibytes =
+                    cost.mebibytes.min(ended.rusage.maxrss as f64 / f64::from(1 << 20));
+                assert!(matches!(ended.status.code(), Some(0 | 1)), "`{arguments}` failed");
+            }
+        }
+        Ok(best)
+    }
+
+    fn write_manifests(&self, name: &str, count: usize) -> io::Result<()> {
+        let texts = MANIFESTS.map(|(name, _)| Manifest::new(name).text);
+        (0..count).try_for_each(|index| {
+            let folder = self.folder.path().join(format!("{name}/{}", index / 100));
+            fs::create_dir_all(&folder)?;
+            fs::write(folder.join(format!("{index}.yaml")), &texts[index % texts.len()])
+        })
+    }
+
+    fn growth(&self, what: &str, commands: [&str; 2]) -> io::Result<()> {
+        let [small, large] = self.race(9, commands)?;
+        report(
+            &format!("ten times the {what}, time"),
+            "ms",
+            large.milliseconds,
+            small.milliseconds,
+            12.0,
+        );
+        report(
+            &format!("ten times the {what}, memory"),
+            "MiB",
+            large.mebibytes,
+            small.mebibytes,
+            12.0,
+        );
+        Ok(())
+    }
+
+    /// Files of `count` and ten times as many lines, each `line` with its number in place of `#`.
+    fn growth_of_file(
+        &self,
+        what: &str,
+        ending: &str,
+        header: &str,
+        line: &str,
+        count: usize,
+    ) -> io::Result<()> {
+        let [small, large] = [count, 10 * count].map(|count| {
+            let name = format!("{what}-{count}.{ending}");
+            let mut file = io::BufWriter::new(File::create(self.folder.path().join(&name))?);
+            file.write_all(header.as_bytes())?;
+            (0..count).try_for_each(|index| {
+                writeln!(file, "{}", line.replace('#', &(index * 7919 % count).to_string()))
+            })?;
+            file.flush().map(|()| format!("check --variant vmware-k8s-1.33 {name}"))
+        });
+        self.growth(what, [&small?, &large?])
+    }
+}
+
+/// `cargo bench` builds no other package's binary.
+fn build_binary() -> io::Result<PathBuf> {
+    let status = Command::new(env!("CARGO"))
+        .args(["build", "--quiet", "--release", "--package", "touchpaper-cli"])
+        .status()?;
+    assert!(status.success(), "the binary did not build");
+    Ok(Path::new(env!("CARGO_TARGET_TMPDIR")).join("../release/touchpaper"))
+}
+
+fn main() -> io::Result<()> {
+    let bench = Bench { binary: build_binary()?, folder: tempfile::tempdir()? };
+    bench.write_manifests("1000", 1_000)?;
+    bench.write_manifests("10000", 10_000)?;
+
+    let [check, version] = bench.race(300, ["check 1000/0/0.yaml", "--version"])?;
+    report(
+        "check of kubeadm-full, and --version",
+        "µs",
+        check.milliseconds * 1e3,
+        version.milliseconds * 1e3,
+        1.5,
+    );
+
+    let jobs = ["check --jobs 2 10000", "check --jobs 1 10000"];
+    let [two, one] = bench.race(9, jobs)?;
+    report(
+        "10,000 manifests, two jobs and one",
+        "ms",
+        two.milliseconds,
+        one.milliseconds,
+        1.0 / 1.6,
+    );
+    report("10,000 manifests, peak memory", "MiB", two.mebibytes, 100.0, 1.0);
+    assert_eq!(
+        bench.command(jobs[0]).output()?.stdout,
+        bench.command(jobs[1]).output()?.stdout,
+        "the number of jobs changed the output"
+    );
+
+    bench.growth("files", ["check 1000", "check 10000"])?;
+    let spec = "apiVersion: touchpaper/v1\nkind: NodeSpec\nlabels: {team: ml}\npools:\n";
+    bench.growth_of_file("pools", "yaml", spec, "  pool-#: {labels: {pool: p#}}", 1_000)?;
+    bench.growth_of_file(
+        "keys",
+        "toml",
+        "[settings.kubernetes.node-labels]\n",
+        "label-# = \"value\"",
+        5_000,
+    )?;
+    bench.growth_of_file(
+        "findings",
+        "toml",
+        "[settings.kubernetes.node-labels]\n",
+        "label-# = 1",
+        2_000,
+    )
+}

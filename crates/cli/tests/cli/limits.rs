@@ -1,0 +1,67 @@
+//! Input past a limit is refused by name, within 1 GiB.
+#![cfg(target_os = "linux")]
+
+use crate::sandbox::{CLASS, SPEC, Sandbox};
+
+#[track_caller]
+fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, limit: &str) {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.write(name, bytes);
+    sandbox
+        .shell(&format!("ulimit -v 1048576; \"$0\" check --decode {name}"))
+        .ends(1, "limit-exceeded")
+        .ends(1, limit);
+}
+
+#[test]
+fn deep_nesting() {
+    let deep = |opening: &str| opening.repeat(100_000);
+    for toml in [
+        format!("a = {}", deep("[")),
+        format!("a = {}", deep("{a=")),
+        format!("{}a = 1", deep("a.")),
+        format!("[{}a]", deep("a.")),
+    ] {
+        assert_refused("a.toml", &toml, "64");
+        assert_refused("a.toml.tpl", format!("b = ${{b}}\n{toml}"), "64");
+        assert_refused("a.yaml", format!("{CLASS}  userData: |\n    {toml}\n"), "64");
+    }
+    for yaml in [deep("["), deep("{a: "), format!("\n{}", deep("- "))] {
+        assert_refused("a.yaml", format!("{SPEC}settings: {yaml}"), "64");
+    }
+    for hcl in [deep("["), deep("("), deep("\"${"), deep("!"), deep("a ? b : ")] {
+        assert_refused("a.tf", format!("a = {hcl}c\n"), "64");
+    }
+}
+
+#[test]
+fn alias_expansion() {
+    let levels: String = (1..12)
+        .map(|level| format!("a{level}: &a{level} [{}]\n", format!("*a{}, ", level - 1).repeat(9)))
+        .collect();
+    assert_refused("a.yaml", format!("{SPEC}a0: &a0 [x]\n{levels}"), "1,000,000");
+}
+
+#[test]
+fn size() {
+    assert_refused("a.toml", "#".repeat(3 << 20), "2 MiB");
+    assert_refused("a.tf", "#".repeat(3 << 20), "2 MiB");
+    assert_refused("a.yaml", "#".repeat(17 << 20), "16 MiB");
+    assert_refused("a.b64", touchpaper_core::base64(&vec![b'#'; 3 << 20]), "2 MiB");
+    assert_refused(
+        "a.b64",
+        touchpaper_core::base64(&touchpaper_core::gzip(&vec![b'#'; 8 << 20])),
+        "2 MiB",
+    );
+    Sandbox::with(&[]).shell("ulimit -v 1048576; yes | \"$0\" check -").ends(1, "16 MiB");
+    Sandbox::with(&[("large.yaml", &"#".repeat(17 << 20))]).run("check").ends(0, "Checked 0 files");
+}
+
+#[test]
+fn a_loop_of_links() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox
+        .shell("ln -s . here && ln -s a.toml a.toml && mkfifo b.toml && \"$0\" check")
+        .ends(0, "here is not followed");
+    sandbox.run("check a.toml").ends(2, "Too many levels of symbolic links");
+}

@@ -1,0 +1,99 @@
+use crate::sandbox::{CLASS, POOL, Sandbox, TYPO};
+
+#[test]
+fn only_user_data_is_judged() {
+    let sandbox = Sandbox::with(&[
+        (".gitignore", "build/\n"),
+        ("build/a.toml", TYPO),
+        (".terraform/modules/a.toml", TYPO),
+        ("Cargo.toml", "[package]\n"),
+        ("mise.toml", "[settings]\nexperimental = true\n"),
+        ("broken.yaml", "a: [\n"),
+        ("broken.tf", "resource {\n"),
+        ("chart/templates/broken.yaml", "{{ if }}\n"),
+        (".deploy/nodes.toml", TYPO),
+    ]);
+    assert_eq!(sandbox.findings(""), [".deploy/nodes.toml:2 unknown-setting"]);
+    sandbox.run("check").ends(1, "Checked 1 file: 1 error");
+}
+
+#[test]
+fn the_nearest_configuration_applies() {
+    let sandbox = Sandbox::with(&[
+        ("touchpaper.toml", "exclude = [\"old\", \"a/*.draft.toml\"]\n"),
+        ("old/a.toml", TYPO),
+        ("a/b.draft.toml", TYPO),
+        ("a/b.toml", TYPO),
+        ("lax/touchpaper.toml", "allow = [\"unknown-setting\"]\n"),
+        ("lax/deep/a.toml", TYPO),
+    ]);
+    assert_eq!(sandbox.findings(""), ["a/b.toml:2 unknown-setting"]);
+    assert_eq!(sandbox.findings("old/a.toml"), ["old/a.toml:2 unknown-setting"]);
+    sandbox.write("lax/touchpaper.toml", "\nalow = []\n");
+    sandbox.run("check").ends(2, "touchpaper.toml: line 2: unknown field `alow`");
+}
+
+#[test]
+fn a_comment_silences_one_place() {
+    let toml = "[settings]\n# touchpaper: allow(unknown-setting)\none = 1\ntwo = 2\nthree = 3 # touchpaper: allow(unknown-setting)\nfour = 4\n";
+    assert_eq!(
+        Sandbox::with(&[("a.toml", toml)]).findings("a.toml"),
+        ["a.toml:4 unknown-setting", "a.toml:6 unknown-setting"]
+    );
+}
+
+#[test]
+fn a_pool_takes_the_nearest_class() {
+    let pool = format!("{POOL}      taints: [{{key: a, effect: Never}}]\n");
+    let other = CLASS.replace("bottlerocket", "al2023");
+    let sandbox = Sandbox::with(&[
+        ("a/class.yaml", CLASS),
+        ("a/pool.yaml", &pool),
+        ("b/class.yaml", &other),
+        ("b/pool.yaml", &pool),
+        ("c/pool.yaml", &pool),
+    ]);
+    assert_eq!(
+        sandbox.findings(""),
+        ["a/pool.yaml:8 unknown-taint-effect", "c/pool.yaml:7 ambiguous-node-class"]
+    );
+    assert_eq!(sandbox.findings("c a/class.yaml"), ["c/pool.yaml:8 unknown-taint-effect"]);
+}
+
+#[test]
+fn placeholders_are_counted_in_templates_and_refused_elsewhere() {
+    let toml = "[settings.kubernetes]\nmax-pods = ${pods}\n";
+    let chart = format!(
+        "{CLASS}  {{{{- if .Values.on }}}}\n  userData: |\n    settings.mtod = {{{{ .Values.motd }}}}\n  {{{{- end }}}}\n"
+    );
+    let sandbox = Sandbox::with(&[
+        ("a.toml.tpl", toml),
+        ("a.toml", toml),
+        ("chart/templates/class.yaml", &chart),
+        ("b.yaml", &format!("{CLASS}  kubelet:\n    maxPods: ${{PODS}}\n")),
+    ]);
+    assert_eq!(
+        sandbox.findings(""),
+        ["a.toml:2 syntax-error", "chart/templates/class.yaml:8 unknown-setting"]
+    );
+    sandbox.run("check a.toml.tpl b.yaml").ends(0, "2 placeholders not checked");
+}
+
+#[test]
+fn a_file_that_terraform_fills_in_is_a_template() {
+    let main = "resource \"aws_launch_template\" \"a\" {\n  user_data = base64encode(templatefile(\"${path.module}/../data/a.toml\", { pods = var.pods }))\n}\n";
+    let sandbox = Sandbox::with(&[
+        ("infra/main.tf", main),
+        ("data/a.toml", "[settings.kubernetes]\nmax-pods = ${pods}\nlog-levl = 1\n"),
+    ]);
+    assert_eq!(sandbox.findings(""), ["data/a.toml:3 unknown-setting"]);
+    sandbox.run("render infra/main.tf").ends(1, "not-renderable");
+}
+
+#[test]
+fn any_number_of_jobs_gives_the_same_report() {
+    let sandbox = Sandbox::with(&[]);
+    (0..200).for_each(|index| sandbox.write(&format!("{}/{index}.toml", index % 7), TYPO));
+    let one = sandbox.run("check --jobs 1").ends(1, "200 errors").stdout;
+    assert_eq!(sandbox.run("check --jobs 8").stdout, one);
+}

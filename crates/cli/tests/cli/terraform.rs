@@ -1,0 +1,32 @@
+use serde_json::json;
+
+use crate::sandbox::{Ran, SPEC, Sandbox, TYPO};
+
+fn query(query: serde_json::Value) -> Ran {
+    Sandbox::with(&[]).pipe(query.to_string(), "terraform")
+}
+
+#[test]
+fn a_spec_or_fragments_give_toml_and_base64() {
+    let expected = json!({ "toml": "[settings]\nmotd = \"hello\"\n", "base64": "W3NldHRpbmdzXQptb3RkID0gImhlbGxvIgo=" });
+    assert_eq!(query(json!({ "nodespec": format!("{SPEC}pools: {{a: {{settings: {{motd: hello}}}}, b: {{}}}}"), "node": "a" })).json(), expected);
+    assert_eq!(query(json!({ "fragments": json!(["settings.motd = 'hi'", "", "settings.motd = 'hello'"]).to_string() })).json(), expected);
+}
+
+#[test]
+fn a_failure_goes_to_standard_error_only() {
+    assert_eq!(
+        query(json!({ "fragments": json!([TYPO]).to_string() })).ends(1, "fragments[0]:2:1").stdout,
+        ""
+    );
+    query(json!({ "fragments": "[\"[settings.ecs]\"]", "variant": "aws-k8s-1.33" }))
+        .ends(1, "wrong-variant");
+    query(json!({})).ends(2, "either `nodespec` or `fragments`");
+    query(json!({ "spec": "" })).ends(2, "unknown key `spec`");
+    assert!(
+        !query(json!({ "fragments": "\"hunter2\"" }))
+            .ends(2, "list of strings")
+            .stderr
+            .contains("hunter2")
+    );
+}

@@ -35,7 +35,7 @@ impl Manifest {
         let facts = Facts::default()
             .cluster_name("demo")
             .api_server("https://api.demo.example.com")
-            .cluster_ca(include_str!("../../conformance/cases/cluster-ca.pem"))
+            .cluster_ca(include_str!("../inputs/cluster-ca.pem"))
             .role(Role::Worker)
             .hostname("node-1")
             .bootstrap_payload("BOOTSTRAP")

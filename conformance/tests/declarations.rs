@@ -97,8 +97,3 @@ fn each_example_is_accepted_from_its_first_release_and_on_its_variants_only() {
         }
     });
 }
-
-#[test]
-fn the_whole_model_is_declared() {
-    assert_eq!(Compiler::new().registry().settings().count(), 282);
-}

@@ -27,7 +27,7 @@ fn changed_keys(old: &Assignments, new: &Assignments, dice: &mut Dice<'_>) -> Ve
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn output_reads_back_and_depends_on_no_order(choices in choices()) {

@@ -26,7 +26,7 @@ const YAML: [Saving; 5] = [
     }),
     ("kubectl's List", |text| {
         let items = text
-            .split("---\n")
+            .split("\n---\n")
             .map(|item| format!("-\n  {}\n", item.trim_end().replace('\n', "\n  ")));
         format!("apiVersion: v1\nkind: List\nitems:\n{}", items.collect::<String>())
     }),

@@ -28,31 +28,25 @@ fn secret_settings() -> Vec<(String, String)> {
     secrets.map(around).collect()
 }
 
-fn values() -> Vec<String> {
-    let forms = [
-        "\"@\"",
-        "\"abcdef.@\"",
-        "\"http://ops:@\u{40}proxy.example.com\"",
-        "\"@ \\n\\\"&\"",
-        "\"@\\\\q\"",
-        "@",
-        "\"@",
-        "\"a\"@\"",
-        "'''\n@\n@'''",
-        "\"a\n@\n\"",
-        "[\"@\"]",
-        "[\n\"@\",\n]",
-        "{ a = \"@\" }",
-        "\"@\" x",
-        "[{ password = \"@\", typo = 1 }]",
-        "[{ registry = 1, pasword = \"@\" }]",
-        "\"${@}\\x\"",
-    ];
-    forms
-        .iter()
-        .map(|form| form.replace("@@", "@\0").replace('@', MARKER).replace('\0', "@"))
-        .collect()
-}
+/// Ways to write a value, most of them wrong. `@` is the secret.
+const VALUES: [&str; 16] = [
+    "\"@\"",
+    "\"abcdef.@\"",
+    "\"@ \\n\\\"&\"",
+    "\"@\\\\q\"",
+    "@",
+    "\"@",
+    "\"a\"@\"",
+    "'''\n@\n@'''",
+    "\"a\n@\n\"",
+    "[\"@\"]",
+    "[\n\"@\",\n]",
+    "{ a = \"@\" }",
+    "\"@\" x",
+    "[{ password = \"@\", typo = 1 }]",
+    "[{ registry = 1, pasword = \"@\" }]",
+    "\"${@}\\x\"",
+];
 
 /// The same user data in each place where it can be written.
 fn carriers(toml: &str) -> Vec<Input> {
@@ -88,7 +82,14 @@ fn no_finding_diff_or_debug_output_holds_a_secret() {
     let empty = compiler.inspect([Input::new("empty.toml", "[settings]")]).unwrap();
     check_all(secret_settings(), |(path, start)| {
         let mut was_rendered = false;
-        for input in values().iter().flat_map(|value| carriers(&format!("{start}{value}"))) {
+        // Of a proxy's address, only the credentials are secret.
+        let secret =
+            if path.ends_with("proxy") { format!("ops:{MARKER}@proxy") } else { MARKER.into() };
+        for input in VALUES
+            .map(|form| form.replace('@', &secret))
+            .iter()
+            .flat_map(|value| carriers(&format!("{start}{value}")))
+        {
             let (rendered, inspected) =
                 (compiler.render([input.clone()]), compiler.inspect([input.clone()]));
             let diff = inspected.as_ref().map(|nodes| compiler.diff(&empty, nodes));

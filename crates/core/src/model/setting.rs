@@ -329,6 +329,11 @@ impl Setting {
         let later = later
             .map(|(variants, release)| format!(" ({release} on {})", variants & self.variants));
         let names: Vec<_> = self.key_formats().map(Format::description).collect();
+        let secret = match self.secrecy {
+            Secrecy::Public => None,
+            Secrecy::IfCredentials => Some("if it holds credentials"),
+            Secrecy::Secret => Some("yes"),
+        };
         let facts = [
             ("Value", Some(self.kind.describe(Release::NEWEST_KNOWN))),
             ("Name", (!names.is_empty()).then(|| names.join("; then "))),
@@ -339,7 +344,7 @@ impl Setting {
             ("Kubernetes", self.kubernetes.map(|minor| format!("1.{minor} or later"))),
             ("Variants", Some(self.variants.to_string())),
             ("A change", self.cost(self.variants)),
-            ("Secret", (self.secrecy != Secrecy::Public).then(|| "never shown".to_owned())),
+            ("Secret", secret.map(str::to_owned)),
         ];
         facts.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
     }

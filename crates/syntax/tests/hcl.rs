@@ -1,0 +1,102 @@
+//! The HCL reader: Terraform's rules for text, and the limits.
+#![cfg(feature = "hcl")]
+
+use touchpaper_core::{Fault, Sources, rules};
+use touchpaper_syntax::hcl::{self, Form, Segment};
+
+/// The text with each `if` taken, each loop run once and `X` for each placeholder.
+fn text(segments: &[Segment<'_>]) -> String {
+    let segment = |segment: &Segment<'_>| match segment {
+        Segment::Text(text, ..) => text.to_string(),
+        Segment::Insert(..) => "X".to_owned(),
+        Segment::If(_, body, _) | Segment::For(_, body) => text(body),
+    };
+    segments.iter().map(segment).collect()
+}
+
+fn value_of_a(file: &str) -> String {
+    let sources = Sources::default();
+    let body = hcl::parse(&sources, sources.add("main.tf", file)).expect("it is HCL");
+    match body.get("a").map(|value| &value.form) {
+        Some(Form::Template(segments)) => text(segments),
+        _ => panic!("`a` is not a string"),
+    }
+}
+
+fn fault(file: &str) -> Option<Box<Fault>> {
+    let sources = Sources::default();
+    hcl::parse(&sources, sources.add("main.tf", file)).err()
+}
+
+#[test]
+fn text_is_what_opentofu_makes_of_it() {
+    for (written, expected) in [
+        (r#""a\n\"b\" \\ \u00e9 $${c} %%{d} $$e""#, "a\n\"b\" \\ é ${c} %{d} $$e"),
+        (r#""a \n${~ "X" ~}\n\n b""#, "aXb"),
+        (r#""%{ if true }\"a\"\n%{ endif }""#, "\"a\"\n"),
+        ("<<E\n  a\\n $${b}\nE", "  a\\n ${b}\n"),
+        ("<<-E\n    a\n\n      b\n  E", "a\n\n  b\n"),
+        ("<<-E\r\n    é\r\n      b\r\n  E", "é\r\n  b\r\n"),
+        ("<<-E\n    a\n  %{ if true }\n    b\n  %{ endif }\nE", "  a\n\n  b\n\n"),
+        ("<<-E\n  a\n  %{ if true ~}\n  b\n  %{ endif ~}\n  c\nE", "a\n  b\n  c\n"),
+        ("<<-E\n  a\n  %{~ if true ~}\n  b\n  %{~ endif ~}\nE", "  a\n  b\n"),
+        ("<<E\na\n%{~ if true }b%{ endif }\nE", "ab\n"),
+        ("<<E\n${\"X\" ~}\n\n  b\nE", "X\n  b\n"),
+        ("<<-E\n  a\n${\"X\"}\nE", "  a\nX\n"),
+    ] {
+        assert_eq!(value_of_a(&format!("a = {written}\n")), expected, "{written}");
+    }
+}
+
+#[test]
+fn what_terraform_takes_is_taken() {
+    assert_eq!(value_of_a("b = <<E\nE\na = <<E\nx\nE\n"), "x\n");
+    assert_eq!(value_of_a("\u{feff}a = \"x\"\n"), "x");
+    assert_eq!(value_of_a("b = { k = 1, k = 2, k = 3, \"l\" = 1, \"l\" = 2 }\na = \"x\"\n"), "x");
+}
+
+#[test]
+fn every_kind_of_nesting_is_read_to_the_limit_and_refused_past_it() {
+    for (open, close) in [
+        ("(", ")"),
+        ("[", "]"),
+        ("{ k = ", " }"),
+        ("f(", ")"),
+        ("b[", "]"),
+        ("\"${", "}\""),
+        ("<<E\n${", "}\nE\n"),
+        ("[for b in ", " : b]"),
+        ("!", ""),
+        ("b ? c : ", ""),
+        ("b + f(", ")"),
+    ] {
+        let nested = |depth| format!("a = {}b{}\n", open.repeat(depth), close.repeat(depth));
+        assert!(fault(&nested(64)).is_none(), "{open}");
+        for depth in [65, 50_000] {
+            let fault = fault(&nested(depth));
+            assert!(fault.is_some_and(|fault| fault.is(&rules::LIMIT_EXCEEDED)), "{open}");
+        }
+    }
+}
+
+#[test]
+fn long_chains_and_large_files_are_past_the_limits() {
+    for file in [
+        format!("a = {}1\n", "1 + ".repeat(50_000)),
+        format!("a = {}1 & 1{}\n", "1 + 1 + (".repeat(40), ")".repeat(40)),
+        format!("a = \"{}\"\n", "%{ if b }".repeat(50_000)),
+        "b {\n".repeat(50_000),
+        " ".repeat((2 << 20) + 1),
+    ] {
+        let fault = fault(&file);
+        assert!(fault.is_some_and(|fault| fault.is(&rules::LIMIT_EXCEEDED)), "{}", &file[..20]);
+    }
+}
+
+#[test]
+fn a_file_cut_off_anywhere_is_read_or_is_a_syntax_error() {
+    let file = "b \"é\" {\n  a = <<-E\n  é ${f(\"\\u00e9\", [for k, v in c : v.d[0]])}\n  E\n}\n";
+    for (end, _) in file.char_indices() {
+        assert!(fault(&file[..end]).is_none_or(|fault| fault.is(&rules::SYNTAX_ERROR)), "{end}");
+    }
+}

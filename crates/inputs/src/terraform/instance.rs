@@ -1,0 +1,79 @@
+//! Launch templates, launch configurations and instances, which take a whole document.
+
+use touchpaper_core::Fault;
+use touchpaper_syntax::hcl::Block;
+
+use super::{
+    evaluate::Evaluator,
+    image::{Image, Os},
+    rules::WRONG_ENCODING,
+    term::{Field, Shape, Term},
+};
+use crate::{input::unwrap_base64, raw::Carrier};
+
+/// An argument that holds user data, and whether it must be base64.
+type Argument = (&'static str, bool);
+
+pub(super) fn check<'s>(module: &mut Evaluator<'_, 's>, block: &Block<'s>) {
+    let either: &[Argument] = &[("user_data", false), ("user_data_base64", true)];
+    let (image, arguments): (_, &[Argument]) = match (block.kind, block.labels.first()) {
+        ("resource", Some(kind)) => match kind.as_str() {
+            "aws_launch_template" => ("image_id", &[("user_data", true)]),
+            "aws_launch_configuration" => ("image_id", either),
+            "aws_instance" | "aws_spot_instance_request" => ("ami", either),
+            _ => return,
+        },
+        _ => return,
+    };
+    for instance in module.instances(block).iter().filter_map(Term::as_object) {
+        let selector = instance.get(image).cloned().unwrap_or_else(|| Term::unknown(block.span));
+        for argument in arguments {
+            let Some(field) = instance.fields.get(argument.0) else { continue };
+            field.value.claim();
+            for text in field.value.alternatives() {
+                if module.afford(selector.size) {
+                    let image = Image::selected(&selector, &text, Image::named);
+                    check_document(module, &text.term, image, *argument, field);
+                }
+            }
+        }
+    }
+}
+
+fn check_document<'s>(
+    module: &mut Evaluator<'_, 's>,
+    given: &Term<'s>,
+    image: Image,
+    (name, needs_base64): Argument,
+    field: &Field<'s>,
+) {
+    let (mut text, mut layers, mut is_gzipped) = (given.clone(), 0, false);
+    while let Shape::Base64 { plain, gzipped } = &text.shape {
+        (layers, is_gzipped) = (layers + 1, is_gzipped || *gzipped);
+        text = plain.clone();
+    }
+    if layers == 0
+        && let Some(bytes) = text.constant().and_then(|text| unwrap_base64(text.as_bytes()))
+    {
+        module.run.sources.conceal(text.span);
+        let plain = str::from_utf8(&bytes).map(|plain| Term::word(plain, text.span));
+        (text, layers) = (plain.unwrap_or_else(|_| Term::unknown(given.span)), 1);
+    }
+
+    let is_settings = text.as_parts().is_some_and(|parts| module.looks_like_settings(parts, false));
+    let wrong = match layers {
+        0 if needs_base64 => {
+            Some(("is not base64, so the instance is never launched", "wrap it in `base64encode()`"))
+        }
+        2.. => Some((
+            "is base64 twice over, and a node cannot read the layer that is left",
+            "encode it once: `filebase64` and `base64gzip` need no `base64encode`",
+        )),
+        _ => None,
+    };
+    if let Some((what, help)) = wrong.filter(|_| is_settings && image.os != Os::Other) {
+        let fault = Fault::new(&WRONG_ENCODING, field.key, format!("`{name}` {what}"));
+        module.run.report(fault.key(name).help(help));
+    }
+    module.deliver(&text, &[], image.os, Carrier { target: image.target, gzipped: is_gzipped, ..Carrier::default() });
+}

@@ -1,0 +1,213 @@
+//! What is known of a Terraform value without running Terraform.
+
+use std::{cell::Cell, collections::BTreeMap, ops::Deref, rc::Rc};
+
+use touchpaper_core::Span;
+use touchpaper_syntax::template::{Condition, Part};
+
+use super::parts;
+
+/// What a term or a part counts for in a size, beside its text.
+pub(super) const OVERHEAD: usize = 8;
+
+/// A shared value. It knows its size when written out, so that no walk over it can be a surprise.
+#[derive(Clone)]
+pub(super) struct Term<'s>(Rc<Node<'s>>);
+
+pub(super) struct Node<'s> {
+    pub(super) shape: Shape<'s>,
+    pub(super) span: Span,
+    pub(super) size: usize,
+    pub(super) depth: usize,
+    /// The terms that were used up in making it.
+    ingredients: Vec<Term<'s>>,
+    is_claimed: Cell<bool>,
+}
+
+pub(super) enum Shape<'s> {
+    Unknown,
+    /// Null, or an attribute that is not there.
+    Null,
+    Boolean(bool),
+    Number(String),
+    Text(Vec<Part<'s>>),
+    List(Vec<Term<'s>>),
+    Object(Object<'s>),
+    Either(Condition, Term<'s>, Term<'s>),
+    /// A value that something unseen may replace, such as a variable's default.
+    Default(Term<'s>),
+    /// In a list: any number of items like this one.
+    Many(Term<'s>),
+    Base64 {
+        plain: Term<'s>,
+        gzipped: bool,
+    },
+    /// An unknown that AWS finds by this name or filter.
+    Lookup(Term<'s>),
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Object<'s> {
+    pub(super) fields: BTreeMap<String, Field<'s>>,
+    /// Values whose keys are not known.
+    pub(super) unnamed: Vec<Term<'s>>,
+    /// Whether it may have more than is seen.
+    pub(super) is_open: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Field<'s> {
+    pub(super) key: Span,
+    pub(super) value: Term<'s>,
+}
+
+/// One way that a term can turn out.
+pub(super) struct Alternative<'s> {
+    pub(super) term: Term<'s>,
+    pub(super) is_default: bool,
+    conditions: Vec<Condition>,
+}
+
+impl Alternative<'_> {
+    /// Whether nothing shows that the two exclude each other.
+    pub(super) fn goes_with(&self, other: &Self) -> bool {
+        !self.conditions.iter().any(|own| other.conditions.contains(&own.clone().negate()))
+    }
+}
+
+impl<'s> Object<'s> {
+    pub(super) fn get(&self, name: &str) -> Option<&Term<'s>> {
+        self.fields.get(name).map(|field| &field.value)
+    }
+
+    pub(super) fn set(&mut self, name: &str, value: Term<'s>) {
+        self.fields.insert(name.to_owned(), Field { key: value.span, value });
+    }
+
+    pub(super) fn values(&self) -> impl Iterator<Item = &Term<'s>> {
+        self.fields.values().map(|field| &field.value).chain(&self.unnamed)
+    }
+}
+
+impl<'s> Shape<'s> {
+    pub(super) fn children(&self) -> Vec<&Term<'s>> {
+        match self {
+            Self::List(items) => items.iter().collect(),
+            Self::Object(object) => object.values().collect(),
+            Self::Either(_, then, otherwise) => vec![then, otherwise],
+            Self::Default(inner) | Self::Many(inner) | Self::Lookup(inner) => vec![inner],
+            Self::Base64 { plain, .. } => vec![plain],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Its size without its children.
+    pub(super) fn own_size(&self) -> usize {
+        OVERHEAD
+            + match self {
+                Self::Text(parts) => parts::size(parts),
+                Self::Number(digits) => digits.len(),
+                Self::Object(object) => object.fields.keys().map(|key| key.len() + OVERHEAD).sum(),
+                other => other.children().len(),
+            }
+    }
+}
+
+impl<'s> Deref for Term<'s> {
+    type Target = Node<'s>;
+
+    fn deref(&self) -> &Node<'s> {
+        &self.0
+    }
+}
+
+impl<'s> Term<'s> {
+    /// For a shape that holds other terms, use the evaluator's `make`, which keeps the limits.
+    pub(super) fn new(shape: Shape<'s>, span: Span, ingredients: Vec<Self>) -> Self {
+        let children = shape.children();
+        let size = children.iter().fold(shape.own_size(), |sum, at| sum.saturating_add(at.size));
+        let below = children.into_iter().chain(&ingredients).map(|child| child.depth).max();
+        let depth = below.map_or(0, |below| below + 1);
+        Self(Rc::new(Node { shape, span, size, depth, ingredients, is_claimed: Cell::new(false) }))
+    }
+
+    pub(super) fn leaf(shape: Shape<'s>, span: Span) -> Self {
+        Self::new(shape, span, Vec::new())
+    }
+
+    pub(super) fn unknown(span: Span) -> Self {
+        Self::leaf(Shape::Unknown, span)
+    }
+
+    /// Text that Terraform supplies, which no fix can edit.
+    pub(super) fn word(text: &str, span: Span) -> Self {
+        Self::leaf(Shape::Text(vec![parts::supplied(text, span)]), span)
+    }
+
+    pub(super) fn as_parts(&self) -> Option<&[Part<'s>]> {
+        match &self.shape {
+            Shape::Text(parts) => Some(parts),
+            _ => None,
+        }
+    }
+
+    pub(super) fn as_object(&self) -> Option<&Object<'s>> {
+        match &self.shape {
+            Shape::Object(object) => Some(object),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_null(&self) -> bool {
+        matches!(self.shape, Shape::Null)
+    }
+
+    /// Whether it is null or the empty string.
+    pub(super) fn is_empty(&self) -> bool {
+        self.is_null() || self.as_parts().is_some_and(<[_]>::is_empty)
+    }
+
+    /// How a string, number or boolean prints, if all of it is known.
+    pub(super) fn constant(&self) -> Option<String> {
+        match &self.shape {
+            Shape::Boolean(boolean) => Some(boolean.to_string()),
+            Shape::Number(digits) => Some(digits.clone()),
+            Shape::Text(parts) => parts::constant(parts),
+            _ => None,
+        }
+    }
+
+    /// Each branch of its conditionals, with defaults taken as given.
+    pub(super) fn alternatives(&self) -> Vec<Alternative<'s>> {
+        let mut found = Vec::new();
+        self.collect(false, &mut Vec::new(), &mut found);
+        found
+    }
+
+    fn collect(&self, is_default: bool, path: &mut Vec<Condition>, all: &mut Vec<Alternative<'s>>) {
+        match &self.shape {
+            Shape::Default(inner) => inner.collect(true, path, all),
+            Shape::Either(test, then, otherwise) => {
+                for (holds, branch) in [(test.clone(), then), (test.clone().negate(), otherwise)] {
+                    if !path.contains(&holds.clone().negate()) {
+                        path.push(holds);
+                        branch.collect(is_default, path, all);
+                        path.pop();
+                    }
+                }
+            }
+            _ => all.push(Alternative { term: self.clone(), is_default, conditions: path.clone() }),
+        }
+    }
+
+    /// Notes that its use is known, and so is the use of all that went into it.
+    pub(super) fn claim(&self) {
+        if !self.is_claimed.replace(true) {
+            self.shape.children().into_iter().chain(&self.ingredients).for_each(Self::claim);
+        }
+    }
+
+    pub(super) fn is_claimed(&self) -> bool {
+        self.is_claimed.get()
+    }
+}

@@ -40,9 +40,24 @@ impl<'s> Run<'s> {
         }
     }
 
-    fn terraform_template(&self, file: File<'s>) -> Option<Vec<Part<'s>>> {
-        template::variables(file.source)
-            .or_else(|| Some(vec![Part::verbatim(file.source, 0..file.source.text().len())]))
+    fn terraform_template(&mut self, file: File<'s>) -> Option<Vec<Part<'s>>> {
+        let text = file.source.text();
+        #[cfg(feature = "terraform")]
+        match crate::terraform::template(self, file.source) {
+            Ok(parts) => return Some(parts),
+            Err(fault) if file.source.name().ends_with(".tftpl") || text.contains("%{") => {
+                if !file.discovered || !recognise::is_for_another_os(text) {
+                    self.report(*fault);
+                }
+                return None;
+            }
+            // It may be meant for envsubst, which has `${NAME:-default}`.
+            Err(_) => {}
+        }
+        (!text.contains("%{")).then(|| {
+            template::variables(file.source)
+                .unwrap_or_else(|| vec![Part::verbatim(file.source, 0..text.len())])
+        })
     }
 
     /// User data with placeholders.

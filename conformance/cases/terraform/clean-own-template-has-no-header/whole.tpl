@@ -1,0 +1,1 @@
+${bootstrap_extra_args}

@@ -1,0 +1,2 @@
+[settings.kubernetes]
+max-pods = ${max_pods}

@@ -1,0 +1,6 @@
+variable "settings" {
+  default = <<-EOT
+    [settings.kubernetes]
+    max-pods = 58
+  EOT
+}

@@ -38,7 +38,9 @@ impl<'s> Evaluator<'_, 's> {
     /// Checks `text` after `header`, unless it is for another operating system.
     pub(super) fn deliver(&mut self, text: &Term<'s>, header: &[Part<'s>], os: Os, to: Carrier) {
         let Some(parts) = text.as_parts() else {
-            return self.run.count_unchecked(usize::from(os == Os::Bottlerocket && !text.is_null()));
+            return self
+                .run
+                .count_unchecked(usize::from(os == Os::Bottlerocket && !text.is_null()));
         };
         let may_lead = to.header.is_some() || to.may_follow_header;
         if parts.is_empty()

@@ -62,9 +62,10 @@ fn check_document<'s>(
 
     let is_settings = text.as_parts().is_some_and(|parts| module.looks_like_settings(parts, false));
     let wrong = match layers {
-        0 if needs_base64 => {
-            Some(("is not base64, so the instance is never launched", "wrap it in `base64encode()`"))
-        }
+        0 if needs_base64 => Some((
+            "is not base64, so the instance is never launched",
+            "wrap it in `base64encode()`",
+        )),
         2.. => Some((
             "is base64 twice over, and a node cannot read the layer that is left",
             "encode it once: `filebase64` and `base64gzip` need no `base64encode`",
@@ -75,5 +76,10 @@ fn check_document<'s>(
         let fault = Fault::new(&WRONG_ENCODING, field.key, format!("`{name}` {what}"));
         module.run.report(fault.key(name).help(help));
     }
-    module.deliver(&text, &[], image.os, Carrier { target: image.target, gzipped: is_gzipped, ..Carrier::default() });
+    module.deliver(
+        &text,
+        &[],
+        image.os,
+        Carrier { target: image.target, gzipped: is_gzipped, ..Carrier::default() },
+    );
 }

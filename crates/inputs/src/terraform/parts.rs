@@ -24,7 +24,10 @@ pub(super) fn size(parts: &[Part<'_>]) -> usize {
 
 /// The text, if all of it is known.
 pub(super) fn constant(parts: &[Part<'_>]) -> Option<String> {
-    parts.iter().map(|part| if let Part::Text(text, ..) = part { Some(&**text) } else { None }).collect()
+    parts
+        .iter()
+        .map(|part| if let Part::Text(text, ..) = part { Some(&**text) } else { None })
+        .collect()
 }
 
 /// Whether it holds statements of TOML or YAML, and is not just a value.
@@ -60,7 +63,8 @@ fn slice<'s>(part: &Part<'s>, range: Range<usize>) -> Option<Part<'s>> {
     let Part::Text(text, span, escape) = part else { return None };
     let start = span.range().start;
     let is_copied = span.range().len() == text.len();
-    let span = if is_copied { span.with_range(start + range.start..start + range.end) } else { *span };
+    let span =
+        if is_copied { span.with_range(start + range.start..start + range.end) } else { *span };
     let text: Cow<'s, str> = match text {
         Cow::Borrowed(text) => text.get(range)?.into(),
         Cow::Owned(text) => text.get(range)?.to_owned().into(),

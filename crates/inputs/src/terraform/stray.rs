@@ -73,5 +73,7 @@ fn check_text<'s>(module: &mut Evaluator<'_, 's>, term: &Term<'s>, parts: &[Part
 fn opens_as_yaml(outline: &str) -> bool {
     let first = first_statement(outline);
     let key = first.trim_start_matches("- ").split_once(':').map(|(key, _)| key.trim_matches('"'));
-    first.starts_with('{') || first == "---" || key.is_some_and(|key| key.chars().all(char::is_alphanumeric))
+    first.starts_with('{')
+        || first == "---"
+        || key.is_some_and(|key| key.chars().all(char::is_alphanumeric))
 }

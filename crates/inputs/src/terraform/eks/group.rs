@@ -28,7 +28,8 @@ fn has_content(text: &Term<'_>) -> bool {
 }
 
 fn lost(name: &str, field: &Field<'_>, why: &str) -> Fault {
-    Fault::new(&DROPS, field.key, format!("`{name}` never reaches a Bottlerocket node: {why}")).key(name)
+    Fault::new(&DROPS, field.key, format!("`{name}` never reaches a Bottlerocket node: {why}"))
+        .key(name)
 }
 
 impl<'s> Group<'_, 's> {
@@ -46,7 +47,9 @@ impl<'s> Group<'_, 's> {
                     return;
                 }
                 match (name, self.select(&text)) {
-                    (FRAGMENT, selection) => self.check_fragment(module, field, &text.term, selection),
+                    (FRAGMENT, selection) => {
+                        self.check_fragment(module, field, &text.term, selection)
+                    }
                     (_, Selection::Agreed(image)) if template.is_none() => {
                         self.check_script(module, name, field, &text.term, image.os);
                     }
@@ -107,10 +110,12 @@ impl<'s> Group<'_, 's> {
                 let sends_script = self.kind == Kind::Managed && self.has_header() == Some(true);
                 if sends_script { fault.severity(Severity::Error) } else { fault }
             }
-            (Selection::LacksAmiType, None) => {
-                lost(FRAGMENT, field, "this version of the module ignores `platform` for this group")
-                    .help("add an `ami_type`, such as \"BOTTLEROCKET_x86_64\"")
-            }
+            (Selection::LacksAmiType, None) => lost(
+                FRAGMENT,
+                field,
+                "this version of the module ignores `platform` for this group",
+            )
+            .help("add an `ami_type`, such as \"BOTTLEROCKET_x86_64\""),
         };
         module.run.report(fault);
     }
@@ -169,8 +174,11 @@ impl<'s> Group<'_, 's> {
         let document = module.template_file(&path.value, &variables, path.key);
         document.claim();
         for text in document.alternatives() {
-            if let (Selection::Agreed(image), None) = (self.select(&text), self.lacks_launch_template()) {
-                let carrier = Carrier { target: image.target, is_fragment: true, ..Carrier::default() };
+            if let (Selection::Agreed(image), None) =
+                (self.select(&text), self.lacks_launch_template())
+            {
+                let carrier =
+                    Carrier { target: image.target, is_fragment: true, ..Carrier::default() };
                 module.deliver(&text.term, &[], image.os, carrier);
             }
         }
@@ -179,7 +187,8 @@ impl<'s> Group<'_, 's> {
 
 /// Whether a file's name is known in some branch.
 fn has_path(path: &Term<'_>) -> bool {
-    let is_known = |parts: &[Part<'_>]| !parts.is_empty() && !template::outline(parts).contains(HOLE);
+    let is_known =
+        |parts: &[Part<'_>]| !parts.is_empty() && !template::outline(parts).contains(HOLE);
     path.alternatives().iter().any(|path| path.term.as_parts().is_some_and(is_known))
 }
 

@@ -79,13 +79,23 @@ pub(super) fn check<'s>(module: &mut Evaluator<'_, 's>, block: &Block<'s>) {
     let none = Object::default();
     for instance in module.instances(block) {
         let Some(call) = instance.as_object() else { continue };
-        let base =
-            Group { kind: Kind::Managed, version, own: call, defaults: &none, call, source: source.span };
+        let base = Group {
+            kind: Kind::Managed,
+            version,
+            own: call,
+            defaults: &none,
+            call,
+            source: source.span,
+        };
         match called {
             Called::Group(kind) => Group { kind, ..base }.check(module),
             Called::Cluster => {
                 check_groups(module, base, "eks_managed_node_group");
-                check_groups(module, Group { kind: Kind::SelfManaged, ..base }, "self_managed_node_group");
+                check_groups(
+                    module,
+                    Group { kind: Kind::SelfManaged, ..base },
+                    "self_managed_node_group",
+                );
             }
         }
         instance.claim();

@@ -24,7 +24,10 @@ fn by_ami_type(ami_type: &Term<'_>) -> Image {
         None if written.starts_with("BOTTLEROCKET") => Image::new(Os::Bottlerocket, Variants::EKS),
         Some(name) if name.starts_with("BOTTLEROCKET") => {
             let has_gpu = name.contains("NVIDIA");
-            Image::new(Os::Bottlerocket, if has_gpu { Variants::AWS_K8S_NVIDIA } else { Variants::AWS_K8S })
+            Image::new(
+                Os::Bottlerocket,
+                if has_gpu { Variants::AWS_K8S_NVIDIA } else { Variants::AWS_K8S },
+            )
         }
         Some(name) if name != "CUSTOM" => Image::new(Os::Other, Variants::EKS),
         _ => Image::new(Os::Unknown, Variants::EKS),
@@ -58,7 +61,9 @@ impl<'s> Group<'_, 's> {
             }
             (None, Some(Os::Bottlerocket)) if !reads_platform => return Selection::LacksAmiType,
             (_, Some(platform)) if version < [20, 9, 0] => platform,
-            (None | Some(Os::Unknown), Some(Os::Bottlerocket)) if reads_platform => Os::Bottlerocket,
+            (None | Some(Os::Unknown), Some(Os::Bottlerocket)) if reads_platform => {
+                Os::Bottlerocket
+            }
             (None, Some(platform)) if reads_platform => platform,
             (ami_type, _) => ami_type.unwrap_or(Os::Other),
         };
@@ -73,7 +78,8 @@ impl<'s> Group<'_, 's> {
         });
         // As a number, 1.30 has lost its zero.
         let kubernetes = kubernetes.filter(|version| version.as_parts().is_some());
-        let minor = kubernetes.and_then(|version| version.constant()?.strip_prefix("1.")?.parse().ok());
+        let minor =
+            kubernetes.and_then(|version| version.constant()?.strip_prefix("1.")?.parse().ok());
         Variant::among(variants.unwrap_or(Variants::EKS) & Variants::EKS, minor).into()
     }
 }

@@ -37,7 +37,8 @@ fn upper_bound(constraint: &str) -> Option<Version> {
     let (operator, number) = constraint.split_at(constraint.find(|c: char| c.is_ascii_digit())?);
     let numbers = number.trim().split('-').next()?.split('.').map(|part| part.parse().ok());
     let numbers: Vec<u32> = numbers.collect::<Option<_>>()?;
-    let padded = |numbers: &[u32], rest| [0, 1, 2].map(|at| numbers.get(at).copied().unwrap_or(rest));
+    let padded =
+        |numbers: &[u32], rest| [0, 1, 2].map(|at| numbers.get(at).copied().unwrap_or(rest));
     match operator.trim_end_matches('v').trim() {
         "" | "=" | "<=" => Some(padded(&numbers, 0)),
         "~>" => Some(padded(&numbers[..numbers.len().max(2) - 1], u32::MAX)),

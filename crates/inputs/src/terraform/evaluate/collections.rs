@@ -62,7 +62,12 @@ impl<'s> Evaluator<'_, 's> {
         }
     }
 
-    pub(super) fn access(&mut self, base: Term<'s>, keys: &[Expression<'s>], span: Span) -> Term<'s> {
+    pub(super) fn access(
+        &mut self,
+        base: Term<'s>,
+        keys: &[Expression<'s>],
+        span: Span,
+    ) -> Term<'s> {
         keys.iter().fold(base, |base, key| {
             let key = self.evaluate(key);
             self.index(&base, &key, span)
@@ -107,7 +112,11 @@ impl<'s> Evaluator<'_, 's> {
                 object.fields.iter().fold(None, |rest, (name, field)| {
                     let Some(rest) = rest else { return Some(field.value.clone()) };
                     let test = self.equals(key, name);
-                    Some(self.make(Shape::Either(test, field.value.clone(), rest), span, Vec::new()))
+                    Some(self.make(
+                        Shape::Either(test, field.value.clone(), rest),
+                        span,
+                        Vec::new(),
+                    ))
                 })
             }
             _ => None,
@@ -154,7 +163,8 @@ impl<'s> Evaluator<'_, 's> {
     }
 
     fn doubt(&mut self, item: Item<'s>) -> Item<'s> {
-        let [key, value] = [item.key, item.value].map(|term| self.tentative(term.clone(), term.span));
+        let [key, value] =
+            [item.key, item.value].map(|term| self.tentative(term.clone(), term.span));
         Item { key, value, is_certain: false }
     }
 
@@ -205,7 +215,8 @@ impl<'s> Evaluator<'_, 's> {
                 keys.extend(object.fields.iter().map(|(name, field)| (name, field.key)));
             }
             for (name, key) in keys {
-                let below = merged.get(name).cloned().unwrap_or_else(|| Term::leaf(Shape::Null, span));
+                let below =
+                    merged.get(name).cloned().unwrap_or_else(|| Term::leaf(Shape::Null, span));
                 let value = self.map(layer, span, &mut |_, layer| {
                     layer.as_object().and_then(|object| object.get(name)).unwrap_or(&below).clone()
                 });

@@ -57,7 +57,8 @@ impl<'s> Evaluator<'_, 's> {
                 None => {}
             }
         }
-        known(term).map_or_else(|| Truth::Depends(Condition::new(&self.name_of(term))), Truth::Known)
+        known(term)
+            .map_or_else(|| Truth::Depends(Condition::new(&self.name_of(term))), Truth::Known)
     }
 
     fn boolean(&mut self, truth: Truth, span: Span) -> Term<'s> {
@@ -136,6 +137,9 @@ impl<'s> Evaluator<'_, 's> {
                 _ => {}
             }
         }
-        Some(is_equal(other).map_or_else(|| Truth::Depends(self.equals(other, &value)), Truth::Known))
+        Some(
+            is_equal(other)
+                .map_or_else(|| Truth::Depends(self.equals(other, &value)), Truth::Known),
+        )
     }
 }

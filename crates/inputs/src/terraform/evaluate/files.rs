@@ -17,7 +17,8 @@ use crate::terraform::{
 impl<'s> Evaluator<'_, 's> {
     pub(super) fn file(&mut self, path: &Term<'s>, span: Span) -> Term<'s> {
         self.read(path, span, &mut |this, file| {
-            let whole = (!file.text().is_empty()).then(|| Part::verbatim(file, 0..file.text().len()));
+            let whole =
+                (!file.text().is_empty()).then(|| Part::verbatim(file, 0..file.text().len()));
             this.make_whole(Shape::Text(Vec::from_iter(whole)), span, Vec::new())
         })
     }

@@ -27,7 +27,11 @@ impl<'s> Evaluator<'_, 's> {
         }
         if let Some(last) = terms.pop_if(|_| spreads) {
             for item in self.items(&last, Reach::Together) {
-                terms.push(if item.is_certain { item.value } else { self.tentative(item.value, span) });
+                terms.push(if item.is_certain {
+                    item.value
+                } else {
+                    self.tentative(item.value, span)
+                });
             }
         }
         self.apply(name, &terms, span)
@@ -74,7 +78,9 @@ impl<'s> Evaluator<'_, 's> {
             ("compact", [list]) => self.keep(list, span, &mut |item| !item.is_empty()),
             ("distinct" | "toset", [list]) => {
                 let mut seen = std::collections::HashSet::new();
-                self.keep(list, span, &mut |item| item.constant().is_none_or(|own| seen.insert(own)))
+                self.keep(list, span, &mut |item| {
+                    item.constant().is_none_or(|own| seen.insert(own))
+                })
             }
             ("lookup", [map, key, default @ ..]) => {
                 let found = self.index(map, key, span);

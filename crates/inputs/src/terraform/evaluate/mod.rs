@@ -8,7 +8,10 @@ mod references;
 mod strings;
 mod templates;
 
-use std::{collections::{HashMap, HashSet}, rc::Rc};
+use std::{
+    collections::{HashMap, HashSet},
+    rc::Rc,
+};
 
 use touchpaper_core::{Source, Span, limits};
 use touchpaper_syntax::hcl::{Body, Expression, Form, Segment};
@@ -97,7 +100,11 @@ impl<'m, 's> Evaluator<'m, 's> {
     pub(super) fn make(&mut self, shape: Shape<'s>, span: Span, from: Vec<Term<'s>>) -> Term<'s> {
         let term = Term::new(shape, span, from);
         let fits = term.size <= self.largest && term.depth <= limits::DEPTH;
-        if self.afford(term.shape.own_size()) && self.within(fits) { term } else { Term::unknown(span) }
+        if self.afford(term.shape.own_size()) && self.within(fits) {
+            term
+        } else {
+            Term::unknown(span)
+        }
     }
 
     /// Like [`make`](Self::make), for a value that could be user data or a manifest by itself.

@@ -57,7 +57,12 @@ fn word<'e>(key: &'e Expression<'_>) -> Option<&'e str> {
 }
 
 impl<'m, 's> Evaluator<'m, 's> {
-    pub(super) fn reference(&mut self, root: &str, keys: &[Expression<'s>], span: Span) -> Term<'s> {
+    pub(super) fn reference(
+        &mut self,
+        root: &str,
+        keys: &[Expression<'s>],
+        span: Span,
+    ) -> Term<'s> {
         if let Some(bound) = self.scope.names.iter().rev().find_map(|names| names.get(root)) {
             return self.access(bound.clone(), keys, span);
         }
@@ -108,9 +113,14 @@ impl<'m, 's> Evaluator<'m, 's> {
             return Term::unknown(variable.span);
         };
         let default = self.evaluate(default);
-        let written = variable.body.get("type").and_then(|kind| self.run.sources.text_at(kind.span));
+        let written =
+            variable.body.get("type").and_then(|kind| self.run.sources.text_at(kind.span));
         // An optional attribute may have a default of its own.
-        if written.is_some_and(|kind| kind.contains("optional(")) { self.opened(&default) } else { default }
+        if written.is_some_and(|kind| kind.contains("optional(")) {
+            self.opened(&default)
+        } else {
+            default
+        }
     }
 
     fn opened(&mut self, term: &Term<'s>) -> Term<'s> {
@@ -151,7 +161,8 @@ impl<'m, 's> Evaluator<'m, 's> {
             let mut object = Object::default();
             for attribute in &block.body.attributes {
                 if !["description", "error_message", "for_each"].contains(&attribute.name) {
-                    let field = Field { key: attribute.span, value: this.evaluate(&attribute.value) };
+                    let field =
+                        Field { key: attribute.span, value: this.evaluate(&attribute.value) };
                     object.fields.insert(attribute.name.to_owned(), field);
                 }
             }
@@ -181,27 +192,28 @@ impl<'m, 's> Evaluator<'m, 's> {
     fn export(&mut self, block: &Block<'s>, instance: &Term<'s>) -> Term<'s> {
         let span = block.span;
         let mut given = |name| self.field(instance, name, span);
-        let (names, value): (&[&str], _) = match (block.kind, block.labels.first().map(String::as_str)) {
-            ("resource", Some("local_file" | "local_sensitive_file")) => {
-                (&["content"], given("content"))
-            }
-            ("data", Some("local_file" | "local_sensitive_file")) => {
-                let path = given("filename");
-                (&["content"], self.file(&path, span))
-            }
-            ("data", Some("template_file")) => {
-                let (template, variables) = (given("template"), given("vars"));
-                (&["rendered"], self.template_string(&template, &variables, span))
-            }
-            ("data", Some("aws_ssm_parameter")) => {
-                let name = given("name");
-                (&["value", "insecure_value"], self.wrap(Shape::Lookup, name))
-            }
-            ("data", Some("aws_ami")) => {
-                (&["id", "image_id"], self.wrap(Shape::Lookup, instance.clone()))
-            }
-            _ => return Term::unknown(span),
-        };
+        let (names, value): (&[&str], _) =
+            match (block.kind, block.labels.first().map(String::as_str)) {
+                ("resource", Some("local_file" | "local_sensitive_file")) => {
+                    (&["content"], given("content"))
+                }
+                ("data", Some("local_file" | "local_sensitive_file")) => {
+                    let path = given("filename");
+                    (&["content"], self.file(&path, span))
+                }
+                ("data", Some("template_file")) => {
+                    let (template, variables) = (given("template"), given("vars"));
+                    (&["rendered"], self.template_string(&template, &variables, span))
+                }
+                ("data", Some("aws_ssm_parameter")) => {
+                    let name = given("name");
+                    (&["value", "insecure_value"], self.wrap(Shape::Lookup, name))
+                }
+                ("data", Some("aws_ami")) => {
+                    (&["id", "image_id"], self.wrap(Shape::Lookup, instance.clone()))
+                }
+                _ => return Term::unknown(span),
+            };
         let mut object = Object { is_open: true, ..Object::default() };
         names.iter().filter(|_| !value.is_null()).for_each(|name| object.set(name, value.clone()));
         self.make(Shape::Object(object), span, Vec::new())

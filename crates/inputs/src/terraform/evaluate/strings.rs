@@ -61,7 +61,8 @@ impl<'s> Evaluator<'_, 's> {
         span: Span,
     ) -> Term<'s> {
         self.edit(text, span, |this, parts, ingredients| {
-            let is_pattern = |old: &str| old.len() > 1 && old.starts_with('/') && old.ends_with('/');
+            let is_pattern =
+                |old: &str| old.len() > 1 && old.starts_with('/') && old.ends_with('/');
             let old = this.constant(old).filter(|old| !old.is_empty() && !is_pattern(old))?;
             let mut missed = template::outline(parts).matches(&old).count();
             let replaced = parts::splice(parts, |rest| {
@@ -96,7 +97,12 @@ impl<'s> Evaluator<'_, 's> {
         })
     }
 
-    pub(super) fn join(&mut self, separator: &Term<'s>, lists: &[Term<'s>], span: Span) -> Term<'s> {
+    pub(super) fn join(
+        &mut self,
+        separator: &Term<'s>,
+        lists: &[Term<'s>],
+        span: Span,
+    ) -> Term<'s> {
         let Some(between) = self.constant(separator) else { return Term::unknown(span) };
         let items = self.concatenate(lists, false);
         // An item that may be absent would leave a separator behind. Only white space can be spared.

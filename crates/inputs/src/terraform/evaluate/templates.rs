@@ -95,7 +95,9 @@ impl<'s> Evaluator<'_, 's> {
                 vec![Part::If(test.clone(), inner(then), inner(otherwise))]
             }
             Shape::Many(item) => vec![Part::Repeat(inner(item))],
-            Shape::Default(default) if self.scope.is_path => self.insert(default, marker, ingredients),
+            Shape::Default(default) if self.scope.is_path => {
+                self.insert(default, marker, ingredients)
+            }
             _ => return vec![Part::Hole(place)],
         };
         ingredients.push(term.clone());

@@ -110,12 +110,6 @@ impl<'s> Run<'s> {
         self.lower(&[Parsed { stream, has_gaps: rendering.has_gaps, must_parse }]);
     }
 
-    /// An object that is a value already, as in Terraform's `kubernetes_manifest`.
-    pub(crate) fn manifest(&mut self, object: &Value<'_>) {
-        let stream = Stream { documents: vec![object.borrowed()], faults: Vec::new() };
-        self.lower(&[Parsed { stream, has_gaps: false, must_parse: true }]);
-    }
-
     fn lower(&mut self, texts: &[Parsed<'_>]) {
         // Drafts borrow from `texts`, which do not live as long as this run.
         let mut inner = Run::new(self.cx, std::mem::take(&mut self.results));

@@ -25,6 +25,11 @@ data "template_file" "settings" {
   vars     = { pods = 58 }
 }
 
+locals {
+  chart_arguments = ["--set", "settings.aws.clusterName=orchard"]
+  has_header      = strcontains(var.extra, "[settings.kubernetes")
+}
+
 output "settings" {
   value = replace("[settings.kubernetes]\nmax-pods = PODS\n", "PODS", var.pods)
 }

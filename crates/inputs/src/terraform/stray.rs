@@ -54,7 +54,9 @@ fn check_text<'s>(module: &mut Evaluator<'_, 's>, term: &Term<'s>, parts: &[Part
     let is_manifest = opens_as_yaml(&outline)
         && recognise::is_manifest(&outline)
         && (outline.contains("EC2NodeClass") || recognise::is_our_manifest(&outline));
-    if !is_manifest && !module.run.is_user_data(&outline) {
+    // A lone header may be something to search for, and `settings.aws.name=x` is for Helm.
+    let is_document = outline.trim().contains('\n') || outline.contains(" = ");
+    if !(is_manifest || is_document && module.run.is_user_data(&outline)) {
         return;
     }
     // A whole file with markers in it is a template that something unseen fills in.

@@ -120,7 +120,7 @@ fn a_value_from_elsewhere_is_reported_at_its_marker_and_not_edited() {
         r#""settings.kubernetes.node-taints.a = [\"b:${local.effect}\"]""#,
     );
     let report = check(&module);
-    assert_eq!(codes(&report), ["unknown-taint-effect"]);
+    assert_eq!(codes(&report), ["invalid-value"]);
     assert_eq!(report.findings()[0].location().unwrap().line(), 6);
     assert_eq!(fixed(&module), module);
 }

@@ -5,7 +5,7 @@ use std::{borrow::Cow, ops::Range};
 use touchpaper_core::Span;
 use touchpaper_syntax::template::{self, Part};
 
-use super::term::OVERHEAD;
+use super::term::{CONDITION, OVERHEAD};
 
 /// Text that the user did not write, reported at `span`.
 pub(super) fn supplied<'s>(text: &str, span: Span) -> Part<'s> {
@@ -16,7 +16,7 @@ pub(super) fn size(parts: &[Part<'_>]) -> usize {
     let size = |part: &Part<'_>| match part {
         Part::Text(text, ..) => text.len(),
         Part::Hole(_) => 0,
-        Part::If(_, then, otherwise) => size(then) + size(otherwise),
+        Part::If(_, then, otherwise) => CONDITION + size(then) + size(otherwise),
         Part::Repeat(body) => size(body),
     };
     parts.iter().map(|part| OVERHEAD + size(part)).sum()
@@ -35,6 +35,16 @@ pub(super) fn has_statements(parts: &[Part<'_>]) -> bool {
     template::outline(parts).lines().map(str::trim).any(|line| {
         line.starts_with('[') || line.trim_end_matches('=').contains('=') || line.contains(": ")
     })
+}
+
+/// Whether what comes next stands after the `=` of a line.
+pub(super) fn ends_in_value(parts: &[Part<'_>]) -> bool {
+    let last_mark = |part: &Part<'_>| match part {
+        Part::Text(text, ..) => text.chars().rfind(|mark| matches!(mark, '=' | '\n')),
+        _ => None,
+    };
+    // Looking no further keeps a long line from taking quadratic time.
+    parts.iter().rev().take(32).find_map(last_mark) == Some('=')
 }
 
 /// Puts what `change` returns in the place of each piece of known text.

@@ -36,7 +36,9 @@ fn check_object<'s>(module: &mut Evaluator<'_, 's>, term: &Term<'s>, object: &Ob
         if module.afford(term.size.saturating_mul(term.depth)) {
             module.run.yaml_template(&manifest::to_yaml(term));
         }
-    } else if let Some(fragment) = object.get(FRAGMENT) {
+    } else if let Some(fragment) = object.get(FRAGMENT)
+        && module.afford(fragment.size)
+    {
         // A module of the user's own, which hands these on to the EKS module.
         let is_ours = ["ami_type", "platform"]
             .into_iter()

@@ -9,6 +9,8 @@ use super::parts;
 
 /// What a term or a part counts for in a size, beside its text.
 pub(super) const OVERHEAD: usize = 8;
+/// What a condition counts for.
+pub(super) const CONDITION: usize = 64;
 
 /// A shared value. It knows its size when written out, so that no walk over it can be a surprise.
 #[derive(Clone)]
@@ -107,6 +109,7 @@ impl<'s> Shape<'s> {
             + match self {
                 Self::Text(parts) => parts::size(parts),
                 Self::Number(digits) => digits.len(),
+                Self::Either(..) => CONDITION,
                 Self::Object(object) => object.fields.keys().map(|key| key.len() + OVERHEAD).sum(),
                 other => other.children().len(),
             }

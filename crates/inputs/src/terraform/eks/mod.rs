@@ -104,6 +104,9 @@ pub(super) fn check<'s>(module: &mut Evaluator<'_, 's>, block: &Block<'s>) {
 
 fn check_groups<'s>(module: &mut Evaluator<'_, 's>, base: Group<'_, 's>, family: &str) {
     let Some(groups) = base.call.get(&format!("{family}s")) else { return };
+    if !module.afford(groups.size) {
+        return;
+    }
     let defaults = Vec::from_iter(base.call.get(&format!("{family}_defaults")).cloned());
     let defaults = module.merge(&defaults, base.source);
     let unseen = Object { is_open: true, ..Object::default() };

@@ -68,7 +68,7 @@ impl<'s> Evaluator<'_, 's> {
             let replaced = parts::splice(parts, |rest| {
                 let at = rest.find(&old)?;
                 missed = missed.saturating_sub(1);
-                Some((at..at + old.len(), this.insert(new, Some(span), ingredients)))
+                Some((at..at + old.len(), this.insert_value(new, span, ingredients)))
             });
             (missed == 0).then_some(replaced)
         })
@@ -77,13 +77,18 @@ impl<'s> Evaluator<'_, 's> {
     pub(super) fn format(&mut self, text: &Term<'s>, values: &[Term<'s>], span: Span) -> Term<'s> {
         self.edit(text, span, |this, parts, ingredients| {
             let (mut values, mut is_understood) = (values.iter(), true);
+            let has_values = template::outline(parts).contains('=');
             let filled = parts::splice(parts, |rest| {
                 let at = rest.find('%')?;
                 let new = match rest.as_bytes().get(at + 1) {
                     Some(b'%') => Some(vec![parts::supplied("%", span)]),
-                    Some(b's' | b'd' | b'v' | b't') => {
-                        values.next().map(|value| this.insert(value, Some(span), ingredients))
-                    }
+                    Some(b's' | b'd' | b'v' | b't') => values.next().map(|value| {
+                        if has_values {
+                            this.insert_value(value, span, ingredients)
+                        } else {
+                            this.insert(value, Some(span), ingredients)
+                        }
+                    }),
                     Some(b'q') => values.next().map(|_| {
                         let quote = parts::supplied("\"", span);
                         vec![quote.clone(), Part::Hole(span), quote]

@@ -33,6 +33,11 @@ impl<'s> Evaluator<'_, 's> {
                     parts.push(Part::Text(text.clone(), *span, Some(*escape)));
                     continue;
                 }
+                Segment::Insert(value, marker) if parts::ends_in_value(&parts) => {
+                    let value = self.placeholder(value);
+                    parts.extend(self.insert_value(&value, *marker, &mut ingredients));
+                    continue;
+                }
                 Segment::Insert(value, marker) => (self.placeholder(value), Some(*marker)),
                 Segment::If(test, then, otherwise) => {
                     let branch = |this: &mut Self, body| this.stretch(body, test.span);
@@ -74,8 +79,18 @@ impl<'s> Evaluator<'_, 's> {
         self.make(Shape::Text(parts), span, ingredients)
     }
 
-    /// `term` as part of a longer text. A mere value is reported at its `marker`: other things may
-    /// use it too, so no fix may edit it, and its own line may show a secret.
+    /// `term` as a mere value, which is reported at its `marker`. Other things may use it too, so
+    /// no fix may edit it, and its own line may show a secret.
+    pub(super) fn insert_value(
+        &mut self,
+        term: &Term<'s>,
+        marker: Span,
+        ingredients: &mut Vec<Term<'s>>,
+    ) -> Vec<Part<'s>> {
+        parts::moved(&self.insert(term, Some(marker), ingredients), marker)
+    }
+
+    /// `term` as part of a longer text. Given a `marker`, only statements keep their own place.
     pub(super) fn insert(
         &mut self,
         term: &Term<'s>,

@@ -28,6 +28,10 @@ fn fault(file: &str) -> Option<Box<Fault>> {
     hcl::parse(&sources, sources.add("main.tf", file)).err()
 }
 
+fn assignments(count: usize) -> String {
+    (0..count).map(|key| format!("k{key} = 1\n")).collect()
+}
+
 #[test]
 fn text_is_what_opentofu_makes_of_it() {
     for (written, expected) in [
@@ -50,6 +54,7 @@ fn text_is_what_opentofu_makes_of_it() {
 
 #[test]
 fn what_terraform_takes_is_taken() {
+    assert!(fault(&format!("a = [1]\nlocals {{\n{}}}\n", assignments(10_001))).is_none());
     assert_eq!(value_of_a("b = <<E\nE\na = <<E\nx\nE\n"), "x\n");
     assert_eq!(value_of_a("\u{feff}a = \"x\"\n"), "x");
     assert_eq!(value_of_a("b = { k = 1, k = 2, k = 3, \"l\" = 1, \"l\" = 2 }\na = \"x\"\n"), "x");
@@ -86,6 +91,7 @@ fn long_chains_and_large_files_are_past_the_limits() {
         format!("a = {}1 & 1{}\n", "1 + 1 + (".repeat(40), ")".repeat(40)),
         format!("a = \"{}\"\n", "%{ if b }".repeat(50_000)),
         "b {\n".repeat(50_000),
+        format!("a = {{\n{}}}\n", assignments(10_001)),
         " ".repeat((2 << 20) + 1),
     ] {
         let fault = fault(&file);

@@ -50,8 +50,7 @@ fn read<T>(
     if source.text().len() > limits::TOML_BYTES {
         return Err(crate::too_large(source.span(0..0), "HCL", limits::TOML_BYTES).into());
     }
-    let too_deep = |at| Box::new(crate::too_deep(source.span(at..at)));
-    let mut text = screen::screen(source.text(), start).map_err(too_deep)?;
+    let mut text = screen::screen(source, start)?;
     let mut letters = (b'Z' - REPEATED_KEYS..b'Z').map(char::from);
     loop {
         let error = match parse(&text) {
@@ -60,7 +59,7 @@ fn read<T>(
         };
         let (at, message) = (error.location().offset(), error.message());
         if ["nesting depth", "chained binary"].iter().any(|words| message.contains(words)) {
-            return Err(too_deep(at));
+            return Err(crate::too_deep(source.span(at..at)).into());
         }
         // Terraform lets an object repeat a key. The tree takes its names from the real text.
         if message.contains("redefined object key")

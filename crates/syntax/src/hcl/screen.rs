@@ -1,11 +1,15 @@
 //! A pass without recursion that keeps from the parser what it would be slow on or misread.
 //!
 //! The parser counts levels and chains of operators itself. But when the third operand of a chain
-//! holds an error, it reads that operand twice, so nested chains take exponential time.
+//! holds an error, it reads that operand twice, so nested chains take exponential time. It also
+//! compares each key of an object with all the others.
 
 use std::{borrow::Cow, ops::Range};
 
-use touchpaper_core::limits;
+use touchpaper_core::{Fault, Source, limits, rules};
+
+/// The most keys in one object.
+const KEYS: usize = 10_000;
 
 #[derive(Clone, Copy)]
 pub(super) enum Start {
@@ -27,16 +31,28 @@ struct Screen<'t> {
     mode: Mode<'t>,
     /// How often the parser may read the current byte.
     readings: usize,
-    outer: Vec<(Mode<'t>, usize)>,
+    /// How many keys the current level has had, unless it is the body of a file or block.
+    keys: Option<usize>,
+    /// Whether an attribute's `=` has come on this line of a body.
+    in_value: bool,
+    outer: Vec<(Mode<'t>, usize, Option<usize>)>,
 }
 
-/// Text of the same length to give the parser, or the byte at which nesting became too deep.
-pub(super) fn screen(text: &str, start: Start) -> Result<Cow<'_, str>, usize> {
+/// Text of the same length to give the parser.
+pub(super) fn screen(source: Source<'_>, start: Start) -> Result<Cow<'_, str>, Box<Fault>> {
+    let text = source.text();
     let mode = match start {
         Start::Code => Mode::Code(0),
         Start::Template => Mode::Lines(None),
     };
-    let mut screen = Screen { patched: text.into(), mode, readings: 1, outer: Vec::new() };
+    let mut screen = Screen {
+        patched: text.into(),
+        mode,
+        readings: 1,
+        keys: None,
+        in_value: false,
+        outer: Vec::new(),
+    };
     if matches!(start, Start::Code) && text.starts_with('\u{feff}') {
         screen.patch(0..3, "");
     }
@@ -46,10 +62,16 @@ pub(super) fn screen(text: &str, start: Start) -> Result<Cow<'_, str>, usize> {
             Mode::Code(operators) => screen.code(at, rest, operators),
             Mode::Quoted | Mode::Lines(_) => screen.template(rest),
         };
-        allowance = allowance.checked_sub(length.saturating_mul(screen.readings)).ok_or(at)?;
+        allowance = allowance.saturating_sub(length.saturating_mul(screen.readings));
+        let here = source.span(at..at);
         // A string and the marker inside it are two entries, but one level.
-        if screen.outer.len() > 2 * limits::DEPTH + 1 {
-            return Err(at);
+        if allowance == 0 || screen.outer.len() > 2 * limits::DEPTH + 1 {
+            return Err(crate::too_deep(here).into());
+        }
+        if screen.keys > Some(KEYS) {
+            let message = format!("this object is past the limit of {KEYS} keys");
+            let fault = Fault::new(&rules::LIMIT_EXCEEDED, here, message);
+            return Err(fault.help("split it, and join the pieces with `merge`").into());
         }
         at = text.ceil_char_boundary(at + length);
     }
@@ -82,6 +104,10 @@ impl<'t> Screen<'t> {
             [b'/', b'*', ..] => rest[2..].find("*/").map_or(rest.len(), |length| length + 4),
             [b'<', b'<', ..] => self.heredoc(at, rest),
             [b'"', ..] => self.open(Mode::Quoted, 1),
+            [b'\n', ..] => {
+                self.in_value &= self.keys.is_some();
+                1
+            }
             [b'(' | b'[' | b'{', ..] => self.open(Mode::Code(0), 1),
             [b')' | b']' | b'}', ..] => self.close(1),
             [b':', b':', ..] => 2,
@@ -89,7 +115,16 @@ impl<'t> Screen<'t> {
                 chain(operators + 1, 2)
             }
             [b'+' | b'-' | b'*' | b'/' | b'%' | b'<' | b'>', ..] => chain(operators + 1, 1),
-            [b',' | b'=' | b'?' | b':', ..] => chain(0, 1),
+            [mark @ (b',' | b'=' | b'?' | b':'), ..] => {
+                self.mode = Mode::Code(0);
+                self.in_value = true;
+                // The colon of a conditional makes no key.
+                self.keys = self.keys.map(|keys| match mark {
+                    b'?' => keys.saturating_sub(1),
+                    _ => keys + usize::from(*mark != b','),
+                });
+                1
+            }
             [b'0'..=b'9', ..] => 1,
             _ => name_length(rest).max(1),
         }
@@ -125,7 +160,9 @@ impl<'t> Screen<'t> {
     }
 
     fn open(&mut self, mode: Mode<'t>, length: usize) -> usize {
-        self.outer.push((self.mode, self.readings));
+        self.outer.push((self.mode, self.readings, self.keys));
+        let is_block = matches!(self.mode, Mode::Code(_)) && !self.in_value && self.keys.is_none();
+        self.keys = (!is_block).then_some(0);
         if let Mode::Code(2..) = std::mem::replace(&mut self.mode, mode) {
             self.readings = self.readings.saturating_mul(2);
         }
@@ -133,7 +170,9 @@ impl<'t> Screen<'t> {
     }
 
     fn close(&mut self, length: usize) -> usize {
-        (self.mode, self.readings) = self.outer.pop().unwrap_or((self.mode, self.readings));
+        if let Some(outer) = self.outer.pop() {
+            (self.mode, self.readings, self.keys) = outer;
+        }
         length
     }
 

@@ -81,13 +81,27 @@ impl<'s> Evaluator<'_, 's> {
     ) -> Term<'s> {
         match self.truth(test) {
             Truth::Known(holds) => evaluate(self, if holds { then } else { otherwise }),
-            Truth::Depends(test) => {
-                let was_guarded = std::mem::replace(&mut self.scope.is_guarded, true);
-                let shape = Shape::Either(test, evaluate(self, then), evaluate(self, otherwise));
-                self.scope.is_guarded = was_guarded;
+            Truth::Depends(holds) => {
+                self.scope.guards.push(test.span);
+                let shape = Shape::Either(holds, evaluate(self, then), evaluate(self, otherwise));
+                self.scope.guards.pop();
                 self.make(shape, span, Vec::new())
             }
         }
+    }
+
+    /// Whether an undecided condition may be there to keep out `value`, to which the text at
+    /// `reference` refers. It may if it names that too, or if the value can be empty.
+    pub(super) fn may_be_kept_out(&self, reference: Span, value: &Term<'s>) -> bool {
+        let written = |span| self.run.sources.text_at(span).unwrap_or_default();
+        let names_it = |guard: &Span| {
+            let guard = written(*guard);
+            guard[..guard.floor_char_boundary(LONGEST_NAME)]
+                .split(|mark: char| !mark.is_alphanumeric() && !"_-.".contains(mark))
+                .any(|name| name == written(reference))
+        };
+        let can_be_empty = || value.alternatives().iter().any(|choice| choice.term.is_empty());
+        !self.scope.guards.is_empty() && (self.scope.guards.iter().any(names_it) || can_be_empty())
     }
 
     pub(super) fn not(&mut self, operand: &Expression<'s>, span: Span) -> Term<'s> {

@@ -49,8 +49,8 @@ pub(super) struct Evaluator<'m, 's> {
 struct Scope<'s> {
     /// The names that loops, `for_each` and `templatefile` bind, innermost last.
     names: Vec<Object<'s>>,
-    /// Whether an undecided condition stands around it.
-    is_guarded: bool,
+    /// The undecided conditions that stand around it.
+    guards: Vec<Span>,
     /// Whether it names a file, so that a variable's default is better than nothing.
     is_path: bool,
 }

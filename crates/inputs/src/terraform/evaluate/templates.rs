@@ -12,6 +12,10 @@ use crate::terraform::{
     term::{Shape, Term},
 };
 
+fn is_comma(term: &Term<'_>) -> bool {
+    term.as_parts().and_then(parts::constant).is_some_and(|text| text.trim() == ",")
+}
+
 impl<'s> Evaluator<'_, 's> {
     pub(super) fn template(&mut self, segments: &[Segment<'s>], span: Span) -> Term<'s> {
         if let [Segment::Insert(only, _)] = segments {
@@ -60,11 +64,10 @@ impl<'s> Evaluator<'_, 's> {
 
     fn placeholder(&mut self, value: &Expression<'s>) -> Term<'s> {
         let term = self.evaluate(value);
-        // A condition that could not be decided may be there to keep an empty value out.
-        let may_be_kept_out = self.scope.is_guarded
-            && matches!(value.form, Form::Variable(_) | Form::Access(..))
-            && term.alternatives().iter().any(|alternative| alternative.term.is_empty());
-        if may_be_kept_out { Term::unknown(value.span) } else { term }
+        let is_reference = matches!(value.form, Form::Variable(_) | Form::Access(..));
+        let is_sure =
+            !is_reference || self.afford(term.size) && !self.may_be_kept_out(value.span, &term);
+        if is_sure { term } else { Term::unknown(value.span) }
     }
 
     fn repeat(&mut self, over: &Loop<'s>, body: &[Segment<'s>]) -> Term<'s> {
@@ -106,6 +109,10 @@ impl<'s> Evaluator<'_, 's> {
             Shape::Text(text) => parts::moved(text, place),
             Shape::Boolean(boolean) => vec![parts::supplied(&boolean.to_string(), place)],
             Shape::Number(digits) => vec![parts::supplied(digits, place)],
+            // Whether a comma belongs here depends on the turn of a loop, which is not known.
+            Shape::Either(_, then, otherwise) if is_comma(then) || is_comma(otherwise) => {
+                return vec![Part::Hole(place)];
+            }
             Shape::Either(test, then, otherwise) => {
                 vec![Part::If(test.clone(), inner(then), inner(otherwise))]
             }

@@ -51,6 +51,8 @@ struct Scope<'s> {
     names: Vec<Object<'s>>,
     /// The undecided conditions that stand around it.
     guards: Vec<Span>,
+    /// How many known values those conditions have turned into unknowns.
+    withheld: usize,
     /// Whether it names a file, so that a variable's default is better than nothing.
     is_path: bool,
 }

@@ -67,13 +67,24 @@ impl<'s> Evaluator<'_, 's> {
         let is_reference = matches!(value.form, Form::Variable(_) | Form::Access(..));
         let is_sure =
             !is_reference || self.afford(term.size) && !self.may_be_kept_out(value.span, &term);
+        self.scope.withheld += usize::from(!is_sure && term.constant().is_some());
         if is_sure { term } else { Term::unknown(value.span) }
     }
 
     fn repeat(&mut self, over: &Loop<'s>, body: &[Segment<'s>]) -> Term<'s> {
-        let (collection, span) = (self.evaluate(&over.collection), over.collection.span);
+        let (collection, withheld) = (self.evaluate(&over.collection), self.scope.withheld);
+        let turns = self.turns(over, &collection, body);
+        if self.scope.withheld == withheld {
+            return turns;
+        }
+        // Which branch goes with which item is not known, so no item can be held to both.
+        self.turns(over, &Term::unknown(collection.span), body)
+    }
+
+    fn turns(&mut self, over: &Loop<'s>, collection: &Term<'s>, body: &[Segment<'s>]) -> Term<'s> {
+        let span = over.collection.span;
         let (mut parts, mut ingredients) = (Vec::new(), Vec::new());
-        for item in self.items(&collection, Reach::Together) {
+        for item in self.items(collection, Reach::Together) {
             let is_certain = item.is_certain;
             let turn = self.with_names(item.bound_by(over), |this| this.stretch(body, span));
             let turn = if is_certain { turn } else { self.wrap(Shape::Many, turn) };

@@ -2,7 +2,7 @@
 
 use std::{io::Write, str::FromStr};
 
-use base64::{Engine, engine::general_purpose::STANDARD};
+use base64::{Engine, engine};
 use flate2::{Compression, write::GzEncoder};
 
 use crate::ParseError;
@@ -61,6 +61,17 @@ impl FromStr for Encoding {
             _ => Err(ParseError::new(name, "one of toml, base64, gzip and gzip-base64")),
         }
     }
+}
+
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+static STANDARD: std::sync::LazyLock<engine::Simd> =
+    std::sync::LazyLock::new(|| engine::Simd::standard(engine::general_purpose::PAD));
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+use engine::general_purpose::STANDARD;
+
+/// The bytes of strict base64, as a node decodes it.
+pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
+    STANDARD.decode(text).ok()
 }
 
 /// Standard base64: padded, on one line.

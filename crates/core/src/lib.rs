@@ -27,10 +27,10 @@ mod text;
 mod value;
 
 pub use block::{Block, BlockType, Pairs, Resolve, Settings};
-pub use encode::{Encoding, base64, gzip};
+pub use encode::{Encoding, base64, decode_base64, gzip};
 pub use model::{
     Absent, Advice, Format, Group, Guess, Kind, Reboot, Registration, Registry, RegistryError,
-    Secrecy, Section, Setting,
+    Secrecy, Section, Setting, is_made_of,
 };
 pub use node::{Compiled, Delivery, Node, Overlap};
 pub use print::{Inline, dotted};

@@ -6,7 +6,7 @@ use std::fmt::{self, Write};
 
 use toml_writer::{TomlKeyBuilder, TomlStringBuilder, TomlWrite};
 
-use crate::{Data, Entry, Table, Value};
+use crate::{Data, Entry, Table, Value, is_made_of};
 
 /// The user data for `settings`.
 pub(crate) fn document(settings: &Table<'_>) -> String {
@@ -81,8 +81,7 @@ fn has_header(entry: &Entry<'_>) -> bool {
 }
 
 fn is_bare(key: &str) -> bool {
-    !key.is_empty()
-        && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
+    !key.is_empty() && is_made_of(key, b"-_")
 }
 
 /// Without an early exit the loop is vectorised, which matters for certificates.

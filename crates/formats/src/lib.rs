@@ -10,6 +10,6 @@ mod text;
 pub mod url;
 
 pub use text::{
-    BASE64, DURATION, HOSTNAME, IDENTIFIER, IP, SINGLE_LINE, as_list, decode_base64, is_duration,
-    is_made_of, is_number,
+    BASE64, DURATION, HOSTNAME, IDENTIFIER, IP, SINGLE_LINE, as_list, is_duration, is_number,
 };
+pub use touchpaper_core::is_made_of;

@@ -1,9 +1,9 @@
 //! Certificates in base64 of PEM.
 
-use touchpaper_core::{Advice, Format};
+use touchpaper_core::{Advice, Format, decode_base64};
 use x509_parser::{certificate::X509CertificateParser, nom::Parser, prelude::X509Certificate};
 
-use crate::{decode_base64, text::advise_base64};
+use crate::text::advise_base64;
 
 /// Base64 of PEM in which every block is an X.509 certificate. Blank text passes too.
 pub const PEM_BUNDLE: Format = Format::new("the base64 of a PEM file of certificates", |text| {

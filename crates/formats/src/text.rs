@@ -2,20 +2,7 @@
 
 use std::net::IpAddr;
 
-use base64::{Engine, engine::general_purpose::STANDARD};
-use touchpaper_core::{Advice, Format, Value};
-
-/// Whether `text` holds only ASCII letters, digits and the bytes of `extra`.
-#[inline]
-pub fn is_made_of(text: &str, extra: &[u8]) -> bool {
-    text.bytes()
-        .all(|byte| byte.is_ascii_alphanumeric() || extra.iter().any(|allowed| *allowed == byte))
-}
-
-/// The bytes of strict base64, as a node decodes it.
-pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
-    STANDARD.decode(text).ok()
-}
+use touchpaper_core::{Advice, Format, Value, decode_base64, is_made_of};
 
 /// A string without a line break of any kind.
 pub const SINGLE_LINE: Format = Format::new("a string on one line", |text| {

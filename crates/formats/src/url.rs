@@ -10,7 +10,8 @@ pub const URL: Format = Format::new("a URL or a host name", |text| {
 
 /// Recognises the usual `name.example.com…` and `word:…` without the cost of parsing.
 fn is_plain_host(text: &str) -> bool {
-    let (host, rest) = text.split_at(text.find(['/', ':']).unwrap_or(text.len()));
+    let (host, rest) = text
+        .split_at(text.bytes().position(|byte| matches!(byte, b'/' | b':')).unwrap_or(text.len()));
     let is_label = |label: &str| {
         label.starts_with(|first: char| first.is_ascii_lowercase())
             && !label.starts_with("xn--")

@@ -3,8 +3,8 @@
 use std::{fmt, io::Read};
 
 use flate2::read::GzDecoder;
+use touchpaper_core::decode_base64;
 use touchpaper_core::{Fault, Source, limits};
-use touchpaper_formats::decode_base64;
 use touchpaper_syntax::too_large;
 
 use crate::{recognise, rules::NOT_TEXT, run::Run};

@@ -51,7 +51,12 @@ impl Conformer<'_> {
     }
 
     pub(super) fn check_length(&mut self, trail: &Trail<'_>) {
-        if let Some(length) = trail.stored.filter(|length| *length > STORE_LIMIT) {
+        // Quotes cannot double the length, so a short name needs no count of them.
+        let length = trail
+            .stored
+            .filter(|length| *length > STORE_LIMIT / 2)
+            .map(|length| length + trail.quotes());
+        if let Some(length) = length.filter(|length| *length > STORE_LIMIT) {
             let message = format!(
                 "the full name of this setting is {length} bytes, and the node's limit is {STORE_LIMIT}"
             );

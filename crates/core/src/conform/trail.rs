@@ -10,7 +10,7 @@ pub(super) struct Trail<'t> {
     /// `None` for an item of a list.
     key: Option<&'t str>,
     span: Span,
-    /// The length of its name in the datastore. `None` in a list, which is stored whole.
+    /// The length of its name in the datastore, less any quotes. `None` in a list, which is stored whole.
     pub(super) stored: Option<usize>,
 }
 
@@ -24,8 +24,7 @@ impl<'t> Trail<'t> {
 
     pub(super) fn key(&'t self, key: &'t Text<'_>, stored_as: Option<&str>) -> Self {
         let name = stored_as.unwrap_or(key.as_str());
-        // A key that holds a dot is stored in quotes.
-        let length = |outer: usize| outer + 1 + name.len() + 2 * usize::from(name.contains('.'));
+        let length = |outer: usize| outer + 1 + name.len();
         Self {
             outer: Some(self),
             key: Some(key.as_str()),
@@ -36,6 +35,12 @@ impl<'t> Trail<'t> {
 
     pub(super) fn item(&'t self, span: Span) -> Self {
         Self { outer: Some(self), key: None, span, stored: None }
+    }
+
+    /// How many quotes its name has in the datastore, where a key that holds a dot is quoted.
+    pub(super) fn quotes(&self) -> usize {
+        2 * usize::from(self.key.is_some_and(|key| key.contains('.')))
+            + self.outer.map_or(0, Self::quotes)
     }
 
     /// The innermost key.

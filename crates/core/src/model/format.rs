@@ -16,10 +16,7 @@ impl Format {
 
     /// The only keys that the node's datastore can hold.
     pub const STORE_KEY: Self = Self::new("ASCII letters, digits and `_ - / .`", |key| {
-        !key.is_empty()
-            && key.bytes().all(|byte| {
-                byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'/' | b'.')
-            })
+        !key.is_empty() && is_made_of(key, b"_-/.")
     })
     .pattern("^[A-Za-z0-9_./-]+$");
 
@@ -55,6 +52,21 @@ impl Format {
     pub fn description(&self) -> &'static str {
         self.description
     }
+}
+
+/// Whether `text` holds only ASCII letters, digits and the bytes of `extra`.
+#[inline]
+pub fn is_made_of<const N: usize>(text: &str, extra: &[u8; N]) -> bool {
+    // Every key passes through here, and one load is several times cheaper than three ranges.
+    static ALPHANUMERIC: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric();
+            byte += 1;
+        }
+        table
+    };
+    text.bytes().all(|byte| ALPHANUMERIC[usize::from(byte)] || extra.contains(&byte))
 }
 
 /// How to correct a string.

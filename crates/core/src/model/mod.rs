@@ -8,7 +8,7 @@ mod section;
 mod setting;
 mod tree;
 
-pub use format::{Advice, Format};
+pub use format::{Advice, Format, is_made_of};
 pub use guess::Guess;
 pub use kind::Kind;
 pub use registry::{Absent, Registry, RegistryError};

@@ -40,19 +40,38 @@ pub fn one_line(text: &str) -> Cow<'_, str> {
 
 /// The candidate that `word` is a near miss of. Case and separators do not count.
 pub fn closest<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
-    let fold = |text: &str| text.replace(['-', '_', ' '], "").to_lowercase();
-    let word = fold(word);
-    let allowed = match word.len() {
+    let (length, letters) = outline(word);
+    let allowed = match length {
         0..=2 => 0,
         3..=7 => 1,
         _ => 2,
     };
-    let distances = candidates.into_iter().filter_map(|candidate| {
-        let folded = fold(candidate);
-        let comparable = folded.len().abs_diff(word.len()) <= allowed;
-        comparable.then(|| (strsim::osa_distance(&word, &folded), candidate))
-    });
+    // Clean manifests are searched for near misses too, so most candidates must go cheaply. One edit
+    // changes the length by at most one, and takes at most one letter away.
+    let may_be_near = |candidate: &&str| {
+        candidate.len() + allowed >= length && {
+            let (own_length, own_letters) = outline(candidate);
+            own_length.abs_diff(length) <= allowed
+                && (letters & !own_letters).count_ones() as usize <= allowed
+        }
+    };
+    let fold = |text| folded(text).map(char::from).collect::<String>();
+    let distances = candidates
+        .into_iter()
+        .filter(may_be_near)
+        .map(|candidate| (strsim::osa_distance(&fold(word), &fold(candidate)), candidate));
     distances.filter(|(distance, _)| *distance <= allowed).min().map(|(_, candidate)| candidate)
+}
+
+fn folded(text: &str) -> impl Iterator<Item = u8> {
+    text.bytes()
+        .filter(|byte| !matches!(byte, b'-' | b'_' | b' '))
+        .map(|byte| byte.to_ascii_lowercase())
+}
+
+/// The length of `text` when folded, and a bit for each letter that it has.
+fn outline(text: &str) -> (usize, u32) {
+    folded(text).fold((0, 0), |(length, letters), byte| (length + 1, letters | 1 << (byte % 32)))
 }
 
 /// "did you mean `x`?", if `word` is a near miss of a candidate.

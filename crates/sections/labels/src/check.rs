@@ -5,7 +5,8 @@ use touchpaper_formats::kubernetes::{INVALID_PREFIX, check_prefix};
 
 pub(crate) static RULES: &[&Rule] = &[&RESERVED_LABEL, &INVALID_PREFIX];
 
-static RESERVED_LABEL: Rule = Rule::error(
+/// kubelet may not give itself a label.
+pub static RESERVED_LABEL: Rule = Rule::error(
     "reserved-label",
     Stage::Node,
     "kubelet may not give itself this label under `kubernetes.io` or `k8s.io`. The OS accepts it, and \

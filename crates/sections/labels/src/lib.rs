@@ -2,7 +2,7 @@
 
 mod check;
 
-pub use check::{is_kubernetes_label, kubelet_may_set};
+pub use check::{RESERVED_LABEL, is_kubernetes_label, kubelet_may_set};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use touchpaper_core::{

@@ -1,6 +1,6 @@
 //! Reservations, eviction thresholds and the size of logs.
 
-use std::cmp::Ordering;
+use std::{cmp::Ordering, collections::HashSet};
 
 use touchpaper_core::{Data, Entry, Fault, Review, Rule, Shown, Stage, Value};
 use touchpaper_syntax::scalar::typed_1_1;
@@ -64,7 +64,8 @@ pub(super) fn check(review: &mut Review<'_>, kubernetes: &Value<'_>, key: &str, 
             ));
         }
         "memory-manager-reserved-memory" => {
-            value.entries().for_each(|node| check_numa_node(review, node))
+            let mut reserved = HashSet::new();
+            value.entries().for_each(|node| check_numa_node(review, node, &mut reserved))
         }
         _ => {}
     }
@@ -108,7 +109,8 @@ fn check_grace(kubernetes: &Value<'_>, threshold: &Entry<'_>) -> Option<Fault> {
     )
 }
 
-fn check_numa_node(review: &mut Review<'_>, node: &Entry<'_>) {
+/// `reserved` holds the numbers of the nodes that have memory reserved so far.
+fn check_numa_node(review: &mut Review<'_>, node: &Entry<'_>, reserved: &mut HashSet<i64>) {
     if node.value().get("enabled").and_then(Value::as_bool) != Some(true) {
         return;
     }
@@ -120,6 +122,13 @@ fn check_numa_node(review: &mut Review<'_>, node: &Entry<'_>) {
             format_args!("{} as the number of a NUMA node", Shown(name)),
         );
         review.report(fault.help("name the entry by the node's number, such as `0`"));
+    }
+    if let Some(Data::Integer(number)) = node.name().and_then(typed_1_1)
+        && node.value().get("memory").is_some()
+        && !reserved.insert(number)
+    {
+        let what = format!("a second reservation of memory on NUMA node {number}");
+        review.report(refusal(&KUBELET_REFUSES, node.value(), what).help("keep one of the two"));
     }
     let is_not_zero = |amount: Quantity<'_>| amount.sign() != Ordering::Equal;
     review.report_all(node.value().entries().filter_map(|amount| {

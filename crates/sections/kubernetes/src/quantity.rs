@@ -1,6 +1,13 @@
 //! Quantities as Kubernetes reads them, which is not quite as the OS does.
 
+mod canonical;
+
 use std::cmp::Ordering;
+
+/// Each is 1024 times the one before, from 1024.
+const BINARY_UNITS: [&str; 6] = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
+/// Each is 1000 times the one before, from a billionth.
+const DECIMAL_UNITS: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
 
 /// A Kubernetes quantity, such as `512Mi`.
 #[derive(Clone, Copy, Debug)]
@@ -10,6 +17,7 @@ pub struct Quantity<'t> {
     whole: &'t str,
     fraction: &'t str,
     scale: Scale,
+    has_exponent: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -25,11 +33,9 @@ impl<'t> Quantity<'t> {
             |text: &'t str| text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
         let (whole, rest) = digits(text.strip_prefix(['+', '-']).unwrap_or(text));
         let (fraction, suffix) = rest.strip_prefix('.').map_or(("", rest), digits);
-        let binary = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"].iter().position(|unit| *unit == suffix);
-        let decimal = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"]
-            .iter()
-            .zip((-9..).step_by(3))
-            .find(|(unit, _)| **unit == suffix);
+        let binary = BINARY_UNITS.iter().position(|unit| *unit == suffix);
+        let decimal =
+            DECIMAL_UNITS.iter().zip((-9..).step_by(3)).find(|(unit, _)| **unit == suffix);
         let scale = match (binary, decimal) {
             _ if text.is_empty() => return None,
             (Some(index), _) => Scale::PowerOfTwo(10 * (index + 1)),
@@ -41,6 +47,7 @@ impl<'t> Quantity<'t> {
             whole: whole.trim_start_matches('0'),
             fraction,
             scale,
+            has_exponent: binary.is_none() && decimal.is_none(),
         })
     }
 

@@ -102,6 +102,11 @@ impl Compiler {
         self
     }
 
+    /// Whether the findings of this code are [left out](Self::allow).
+    pub fn allows(&self, code: &str) -> bool {
+        self.allowed.iter().any(|allowed| allowed == code)
+    }
+
     /// Its sections and their settings.
     pub fn registry(&self) -> &Registry {
         &self.registry
@@ -157,8 +162,7 @@ impl Compiler {
     fn is_allowed(&self, finding: &Finding, purpose: Purpose) -> bool {
         let loses_input =
             purpose != Purpose::Check && finding.is_error() && finding.stage() == Stage::Input;
-        !loses_input
-            && (finding.is_silenced() || self.allowed.iter().any(|code| code == finding.code()))
+        !loses_input && (finding.is_silenced() || self.allows(finding.code()))
     }
 }
 

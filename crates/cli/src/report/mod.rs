@@ -80,8 +80,12 @@ impl fmt::Display for Summary {
 
 /// Writes the findings and notes of a command whose standard output is taken.
 pub(crate) fn to_stderr(report: &Report) {
-    output::eprint(|out| human::write(out, report.findings(), has_colour(&io::stderr())));
+    findings_to_stderr(report.findings());
     report.notes().iter().for_each(|note| output::say("note", note));
+}
+
+pub(crate) fn findings_to_stderr(findings: &[Finding]) {
+    output::eprint(|out| human::write(out, findings, has_colour(&io::stderr())));
 }
 
 fn has_colour(stream: &impl anstream::stream::RawStream) -> bool {

@@ -2,6 +2,7 @@
 
 use semver::Version;
 use touchpaper_core::{Data, Fault, Shown, Table, Value, rules};
+use touchpaper_kubernetes::Quantity;
 use touchpaper_syntax::yaml;
 
 use crate::{Error, version};
@@ -47,6 +48,18 @@ impl Fields {
             Some(Data::Boolean(boolean)) => Some(boolean),
             _ => self.expected(value, "`true` or `false`, unquoted"),
         }
+    }
+
+    /// In canonical form. It may be written as a string or as a number.
+    pub(super) fn quantity(&mut self, from: &Value<'_>, path: &str) -> Option<String> {
+        let value = self.find(from, path)?;
+        let canonical = |text: &str| Quantity::parse(text)?.canonical();
+        let quantity = match retyped(value) {
+            Some(Data::Integer(number)) => canonical(&number.to_string()),
+            Some(Data::Float(number)) => canonical(&number.to_string()),
+            _ => value.as_str().and_then(canonical),
+        };
+        quantity.or_else(|| self.expected(value, "a quantity, such as `80m` or `1Gi`"))
     }
 
     pub(super) fn text<'d>(&mut self, from: &'d Value<'d>, path: &str) -> Option<Field<'d>> {
@@ -100,7 +113,7 @@ impl Fields {
 }
 
 /// The boolean or number that an unquoted scalar is.
-pub(super) fn retyped(value: &Value<'_>) -> Option<Data<'static>> {
+fn retyped(value: &Value<'_>) -> Option<Data<'static>> {
     match value.data() {
         Data::Plain(text) => yaml::typed_1_1(text),
         _ => None,

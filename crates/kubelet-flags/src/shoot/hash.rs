@@ -4,7 +4,7 @@ use semver::Version;
 use sha2::{Digest, Sha256};
 use touchpaper_core::{Fault, Severity, Value, rules};
 
-use super::{cluster::Cluster, fields::Fields, pool::RUNTIME, quantity};
+use super::{cluster::Cluster, fields::Fields, pool::RUNTIME};
 use crate::version;
 
 /// Each resource, and what Gardener's admission reserves of it unless the Shoot says otherwise.
@@ -91,7 +91,7 @@ impl Hash {
         defaults: [(&str, Option<&str>); 4],
     ) {
         let quantities = defaults.map(|(resource, default)| {
-            let written = reserved.and_then(|reserved| quantity::read(fields, reserved, resource));
+            let written = reserved.and_then(|reserved| fields.quantity(reserved, resource));
             written.unwrap_or_else(|| default.unwrap_or("<nil>").to_owned())
         });
         self.add(&quantities.join("-"));

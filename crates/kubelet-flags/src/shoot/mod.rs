@@ -4,7 +4,6 @@ mod cluster;
 mod fields;
 mod hash;
 mod pool;
-mod quantity;
 mod rotation;
 
 use std::collections::HashMap;

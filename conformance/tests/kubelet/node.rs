@@ -62,6 +62,8 @@ impl Node {
             .to_owned();
         for ((_, field), value) in &self.settings {
             yaml += &match value {
+                // kubelet would refuse this zero, but the template leaves it out.
+                Value::Integer(0) if *field == "maxParallelImagePulls" => continue,
                 Value::Integer(integer) | Value::Spelled(integer, _) => {
                     format!("{field}: {integer}\n")
                 }

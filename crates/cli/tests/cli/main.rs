@@ -2,8 +2,10 @@
 #![allow(clippy::unwrap_used, reason = "a test may panic")]
 
 mod check;
+mod check_update;
 mod diff;
 mod fix;
+mod kubelet_flags;
 mod limits;
 mod reference;
 mod render;

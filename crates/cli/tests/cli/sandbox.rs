@@ -114,6 +114,12 @@ impl Ran {
         self
     }
 
+    /// Like [`ends`](Self::ends), and asserts that nothing went to standard output.
+    #[track_caller]
+    pub(crate) fn stops(self, status: i32, text: &str) {
+        assert_eq!(self.ends(status, text).stdout, "");
+    }
+
     #[track_caller]
     pub(crate) fn json(&self) -> serde_json::Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))

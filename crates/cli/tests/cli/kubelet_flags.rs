@@ -1,8 +1,6 @@
 //! `touchpaper kubelet-flags`
 
-mod scratch;
-
-use scratch::{Outcome, run};
+use crate::sandbox::{Ran, SPEC, Sandbox};
 
 const SHOOT: &str = "\
 apiVersion: core.gardener.cloud/v1beta1
@@ -16,15 +14,13 @@ spec:
       updateStrategy: AutoInPlaceUpdate
 ";
 
-const NODE_SPEC: &str = "apiVersion: touchpaper/v1\nkind: NodeSpec\nmetadata: {name: workers}\n";
-
-fn flags(input: &str, options: &str) -> Outcome {
-    run(&format!("kubelet-flags in.yaml{options}"), &[("in.yaml", input)])
+fn flags(input: &str, options: &str) -> Ran {
+    Sandbox::with(&[("in.yaml", input)]).run(&format!("kubelet-flags in.yaml{options}"))
 }
 
 #[test]
 fn a_lone_pool_prints_nothing_but_flags() {
-    let outcome = run("kubelet-flags -", &[("-", SHOOT)]);
+    let outcome = Sandbox::with(&[]).pipe(SHOOT, "kubelet-flags -");
     assert_eq!((outcome.status, outcome.stderr.as_str()), (Some(0), ""));
     assert!(outcome.stdout.lines().all(|line| line.starts_with("--")));
     assert!(outcome.stdout.contains("\n--node-labels=worker.gardener.cloud/pool=a\n"));
@@ -36,7 +32,7 @@ fn several_pools_get_headings_unless_one_is_picked() {
     let [a, b] = [" --node a", " --node b"].map(|option| flags(&shoot, option).stdout);
     assert_eq!(a, flags(SHOOT, "").stdout);
     assert_eq!(flags(&shoot, "").stdout, format!("# a\n{a}# b\n{b}"));
-    flags(&shoot, " --node c").assert_stopped(2, "there are: a, b");
+    flags(&shoot, " --node c").stops(2, "there are: a, b");
 }
 
 #[test]
@@ -52,21 +48,21 @@ fn a_label_that_is_left_out_is_a_warning_that_can_be_waived() {
 #[test]
 fn an_invalid_label_stops_all_output_and_cannot_be_waived() {
     let shoot = format!("{SHOOT}      labels: {{team: 'ml --v=9'}}\n");
-    flags(&shoot, "").assert_stopped(1, "in.yaml:10:");
-    flags(&shoot, " --allow invalid-field").assert_stopped(1, "not a valid value");
+    flags(&shoot, "").stops(1, "in.yaml:10:");
+    flags(&shoot, " --allow invalid-field").stops(1, "not a valid value");
 }
 
 #[test]
 fn any_other_input_gives_its_labels_and_taints() {
     let expected = "--node-labels=a=1,b=\n--register-with-taints=gpu:NoExecute,gpu=x:NoSchedule\n";
     let spec = format!(
-        "{NODE_SPEC}labels: {{b: '', a: 1}}\n\
+        "{SPEC}labels: {{b: '', a: 1}}\n\
          taints: [{{key: gpu, value: x, effect: NoSchedule}}, {{key: gpu, effect: NoExecute}}]\n"
     );
     assert_eq!(flags(&spec, "").stdout, expected);
     let toml = "[settings.kubernetes]\nnode-labels = { a = '1', b = '' }\n\
                 node-taints.gpu = ['x:NoSchedule', ':NoExecute']\n";
-    assert_eq!(run("kubelet-flags in.toml", &[("in.toml", toml)]).stdout, expected);
+    assert_eq!(Sandbox::with(&[("in.toml", toml)]).run("kubelet-flags in.toml").stdout, expected);
 }
 
 #[test]
@@ -80,15 +76,15 @@ fn a_node_group_needs_no_cluster_facts() {
 
 #[test]
 fn flags_that_kubelet_would_refuse_are_never_printed() {
-    let spec = format!("{NODE_SPEC}labels: {{k8s.io/team: ml}}\n");
-    flags(&spec, "").assert_stopped(1, "reserved-label");
-    flags(&spec, " --allow reserved-label").assert_stopped(1, "may not give itself");
+    let spec = format!("{SPEC}labels: {{k8s.io/team: ml}}\n");
+    flags(&spec, "").stops(1, "reserved-label");
+    flags(&spec, " --allow reserved-label").stops(1, "may not give itself");
 }
 
 #[test]
 fn what_cannot_be_read_or_has_no_node_ends_with_2() {
-    run("kubelet-flags absent.yaml", &[]).assert_stopped(2, "cannot read absent.yaml");
-    flags(&format!("{SHOOT}  broken: ["), "").assert_stopped(2, "not valid YAML");
-    flags(SHOOT.split("  provider").next().unwrap(), "").assert_stopped(2, "no worker pool");
-    flags("kind: ConfigMap\n", "").assert_stopped(2, "no Bottlerocket node");
+    Sandbox::with(&[]).run("kubelet-flags absent.yaml").stops(2, "cannot read absent.yaml");
+    flags(&format!("{SHOOT}  broken: ["), "").stops(2, "not valid YAML");
+    flags(SHOOT.split("  provider").next().unwrap(), "").stops(2, "no worker pool");
+    flags("kind: ConfigMap\n", "").stops(2, "no Bottlerocket node");
 }

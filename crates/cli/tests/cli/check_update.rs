@@ -1,10 +1,8 @@
 //! `touchpaper check-update`
 
-mod scratch;
+use serde_json::json;
 
-use serde_json::{Value, json};
-
-use scratch::{Outcome, run};
+use crate::sandbox::{Ran, Sandbox};
 
 const OLD: &str = "\
 apiVersion: controlplane.cluster.x-k8s.io/v1beta1
@@ -17,8 +15,9 @@ spec:
       bottlerocketAdmin: {imageTag: v1}
 ";
 
-fn check(new: &str, flags: &str) -> Outcome {
-    run(&format!("check-update old.yaml new.yaml{flags}"), &[("old.yaml", OLD), ("new.yaml", new)])
+fn check(new: &str, flags: &str) -> Ran {
+    Sandbox::with(&[("old.yaml", OLD), ("new.yaml", new)])
+        .run(&format!("check-update old.yaml new.yaml{flags}"))
 }
 
 #[test]
@@ -49,7 +48,7 @@ fn json_gives_each_policys_verdict() {
     let new = format!("{OLD}      registryMirror: {{endpoint: mirror.example.com}}\n");
     let verdict = |policy: &str| {
         let outcome = check(&new, &format!(" --format json --policy {policy}"));
-        let json: Value = serde_json::from_str(&outcome.stdout).unwrap();
+        let json = outcome.json();
         json!([outcome.status, json["allowed"], json["forbidden"]])
     };
     let path = "spec.kubeadmConfigSpec.joinConfiguration.registryMirror.endpoint";
@@ -61,7 +60,7 @@ fn json_gives_each_policys_verdict() {
 fn a_live_object_on_standard_input_is_no_change() {
     let live = OLD.replace("name: demo", "name: demo, namespace: a, uid: b, generation: 7")
         + "  replicas: 1\nstatus: {ready: true}\n";
-    let outcome = run("check-update - new.yaml", &[("-", &live), ("new.yaml", OLD)]);
+    let outcome = Sandbox::with(&[("new.yaml", OLD)]).pipe(live, "check-update - new.yaml");
     assert_eq!(outcome.status, Some(0), "{}{}", outcome.stdout, outcome.stderr);
 }
 
@@ -70,22 +69,20 @@ fn a_policy_file_judges_any_kind() {
     let map = |data| format!("kind: ConfigMap\nmetadata: {{name: a}}\ndata: {data}\n");
     let (old, new) = (map("{a: x, b: x}"), map("{a: z, b: z}"));
     let check = |policy| {
-        run(
-            "check-update old new --policy paths",
-            &[("old", &old), ("new", &new), ("paths", policy)],
-        )
+        Sandbox::with(&[("old", &old), ("new", &new), ("paths", policy)])
+            .run("check-update old new --policy paths")
     };
     assert!(check("data.a\n").stdout.starts_with("new:3: data.b cannot be modified"));
     assert_eq!(check("data.*\n").status, Some(0));
-    check("data.a\ndata[0]\n").assert_stopped(2, "paths:2: this is not a path");
+    check("data.a\ndata[0]\n").stops(2, "paths:2: this is not a path");
 }
 
 #[test]
 fn what_cannot_be_read_or_paired_ends_with_2_and_no_verdict() {
-    check("a: [", " --format json").assert_stopped(2, "new.yaml:1: this is not valid YAML");
-    check("", "").assert_stopped(2, "has no KubeadmControlPlane");
-    check(&OLD.replace("demo", "other"), "").assert_stopped(2, "is not in old.yaml");
-    check(OLD, " --policy eks-anywhere").assert_stopped(2, "eks-anywhere-2026, eks-anywhere-2023");
-    run("check-update absent new", &[("new", OLD)]).assert_stopped(2, "cannot read absent");
-    run("check-update - -", &[("-", OLD)]).assert_stopped(2, "only one file");
+    check("a: [", " --format json").stops(2, "new.yaml:1: this is not valid YAML");
+    check("", "").stops(2, "has no KubeadmControlPlane");
+    check(&OLD.replace("demo", "other"), "").stops(2, "is not in old.yaml");
+    check(OLD, " --policy eks-anywhere").stops(2, "eks-anywhere-2026, eks-anywhere-2023");
+    Sandbox::with(&[("new", OLD)]).run("check-update absent new").stops(2, "cannot read absent");
+    Sandbox::with(&[]).pipe(OLD, "check-update - -").stops(2, "only one file");
 }

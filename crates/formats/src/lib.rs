@@ -1,6 +1,7 @@
 //! String formats and rules that several of [Touchpaper](https://docs.rs/touchpaper)'s sections
 //! share, so that each is written once.
 
+pub mod duration;
 pub mod kubernetes;
 #[cfg(feature = "pem")]
 pub mod pem;

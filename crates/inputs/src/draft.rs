@@ -1,8 +1,10 @@
 //! A node that an input describes, before and after it is compiled.
 
-use touchpaper_core::{Delivery, Fault, Node, Rule, Span, Table, Target, Variants};
+use touchpaper_core::{
+    Data, Delivery, Fault, Node, Rule, Span, Table, Target, Value, Variants, limits, rules,
+};
 
-use crate::{Fact, Purpose, run::Context};
+use crate::{Fact, Purpose, rules::UNRESOLVED_REFERENCE, run::Context};
 
 /// A setting whose value the inputs do not decide.
 #[derive(Clone, Debug)]
@@ -77,7 +79,19 @@ impl<'a> Draft<'a> {
         };
         let span = self.node.span();
         let mut compiled = self.node.compile(cx.registry, cx.sources, target, delivery);
-        let (mut faults, mut unchecked) = (self.faults, self.unchecked + compiled.unchecked);
+        // A field that was reported has a stand-in, which is no placeholder of the user's.
+        let stand_ins = [
+            &rules::INVALID_FIELD,
+            &rules::MISSING_VALUE,
+            &rules::UNKNOWN_FIELD,
+            &UNRESOLVED_REFERENCE,
+        ];
+        let has_stand_ins = self
+            .faults
+            .iter()
+            .any(|fault| fault.is_error() && stand_ins.iter().any(|rule| fault.is(rule)));
+        let (mut faults, mut unchecked) =
+            (self.faults, self.unchecked + if has_stand_ins { 0 } else { compiled.unchecked });
         faults.append(&mut compiled.faults);
         let mut aside_settings = Table::default();
         if let Some(aside) = self.aside {
@@ -119,6 +133,29 @@ impl<'a> Draft<'a> {
         }
         (outcome, faults, unchecked)
     }
+}
+
+/// How many values a copy of `table` counts as. Long text counts as several.
+pub(crate) fn weight(table: &Table<'_>) -> usize {
+    fn of(value: &Value<'_>) -> usize {
+        1 + match value.data() {
+            Data::Table(table) => weight(table),
+            Data::List(items) => items.iter().map(of).sum(),
+            _ => value.as_text().map_or(0, |text| text.as_str().len() / 128),
+        }
+    }
+    table.iter().map(|entry| entry.key().as_str().len() / 128 + of(entry.value())).sum()
+}
+
+/// Each pool gets a copy of what they share, which multiplies as aliases do.
+pub(crate) fn check_copies(weight: usize, pools: usize, span: Span) -> Option<Fault> {
+    (pools > 1 && weight.saturating_mul(pools) > limits::VALUES).then(|| {
+        let message = format!(
+            "a copy of this for each of {pools} pools is past the limit of 1,000,000 values"
+        );
+        Fault::new(&rules::LIMIT_EXCEEDED, span, message)
+            .help("split the pools over several sets of files")
+    })
 }
 
 impl Late {

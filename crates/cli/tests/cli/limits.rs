@@ -1,7 +1,7 @@
 //! Input past a limit is refused by name, within 1 GiB.
 #![cfg(target_os = "linux")]
 
-use crate::sandbox::{CLASS, SPEC, Sandbox};
+use crate::sandbox::{CLASS, POOL, SPEC, Sandbox};
 
 #[track_caller]
 fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, limit: &str) {
@@ -40,6 +40,21 @@ fn alias_expansion() {
         .map(|level| format!("a{level}: &a{level} [{}]\n", format!("*a{}, ", level - 1).repeat(9)))
         .collect();
     assert_refused("a.yaml", format!("{SPEC}a0: &a0 [x]\n{levels}"), "1,000,000");
+}
+
+#[test]
+fn pools_that_multiply_what_they_share() {
+    let lines = |line: &str| {
+        (0..2_000).map(|index| line.replace('#', &index.to_string())).collect::<String>()
+    };
+    assert_refused(
+        "a.yaml",
+        format!("{SPEC}labels:\n{}pools:\n{}", lines("  a#: b\n"), lines("  p#: {}\n")),
+        "1,000,000",
+    );
+    let class =
+        format!("{CLASS}  userData: |\n    [settings.kernel.sysctl]\n{}", lines("    a# = 'b'\n"));
+    assert_refused("a.yaml", class + &lines(&format!("---\n{POOL}")), "1,000,000");
 }
 
 #[test]

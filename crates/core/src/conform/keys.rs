@@ -124,7 +124,13 @@ impl Conformer<'_> {
             let message =
                 format!("`{trail}` is not a setting, so the node refuses all of its settings");
             let help = help.unwrap_or_else(|| {
-                format!("remove it; `touchpaper explain {}` lists what belongs here", trail.outer())
+                match table.fixed.iter().map(|(name, _)| dotted([*name])).collect::<Vec<_>>() {
+                    few if few.len() <= 8 => format!("the keys here are {}", few.join(", ")),
+                    _ => format!(
+                        "remove it; `touchpaper explain {}` lists what belongs here",
+                        trail.outer()
+                    ),
+                }
             });
             trail.fault(&rules::UNKNOWN_SETTING, message).help(help)
         };

@@ -97,6 +97,11 @@ impl Fault {
         self.needs_complete
     }
 
+    /// Whether it is an error.
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
     /// Whether it breaks `rule`.
     pub fn is(&self, rule: &Rule) -> bool {
         self.rule.code() == rule.code()

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Fact, Late,
-    draft::Draft,
+    draft::{self, Draft},
     fields::{Fields, Map, overridden},
     manifests::Object,
     raw::{self, Carrier},
@@ -162,6 +162,14 @@ impl<'d> Class<'d> {
             ("mode", Some("always".into())),
         ];
         Table::of(self.object.span(), fields)
+    }
+
+    pub(super) fn check_copies(&self, pools: usize) -> Option<Fault> {
+        draft::check_copies(
+            draft::weight(&self.settings) + self.faults.len(),
+            pools,
+            self.object.span(),
+        )
     }
 
     pub(super) fn into_draft(mut self, cx: Context<'d>, pool: Option<Object<'d>>) -> Draft<'d> {

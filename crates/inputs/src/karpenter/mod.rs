@@ -150,6 +150,10 @@ pub(crate) fn lower<'d>(
     for (class, mut pools) in
         lowered.into_iter().zip(members).filter_map(|(class, pools)| Some((class?, pools)))
     {
+        if let Some(fault) = class.check_copies(pools.len()) {
+            run.report(fault);
+            continue;
+        }
         let last = pools.pop();
         drafts.extend(pools.into_iter().map(|pool| class.clone().into_draft(run.cx, Some(pool))));
         drafts.push(class.into_draft(run.cx, last));

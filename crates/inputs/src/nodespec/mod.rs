@@ -9,7 +9,7 @@ use touchpaper_core::{
 };
 
 use crate::{
-    draft::Draft,
+    draft::{self, Draft},
     manifests::Object,
     run::{Context, Run},
 };
@@ -52,6 +52,9 @@ pub(crate) fn lower<'d>(run: &mut Run<'d>, object: Object<'d>, drafts: &mut Vec<
     let pools = mapping(spec.entry("pools"), &mut run.results.faults);
     if pools.is_empty() {
         return drafts.push(node(cx, object, object.name(), object.span(), common));
+    }
+    if let Some(fault) = draft::check_copies(draft::weight(&common), pools.len(), object.span()) {
+        return run.report(fault);
     }
     for pool in pools {
         let own = mapping(Some(pool), &mut run.results.faults).iter();

@@ -3,7 +3,6 @@
 mod checks;
 mod convert;
 mod defaults;
-mod duration;
 mod prune;
 
 use touchpaper_core::Table;

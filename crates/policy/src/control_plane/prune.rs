@@ -4,8 +4,9 @@
 //! Fields are known by their last key, which is unambiguous within this kind.
 
 use touchpaper_core::{Data, Table, Value};
+use touchpaper_formats::duration::{SECOND, nanoseconds};
 
-use super::{ApiVersion, duration};
+use super::ApiVersion;
 
 /// Maps whose keys are the user's. An empty value in one is still an entry.
 const MAPS: [&str; 13] = [
@@ -87,8 +88,8 @@ pub(super) fn prune(table: &mut Table<'_>, version: ApiVersion) {
         let is_duration = is_v1beta1 && V1BETA1_DURATIONS.contains(&key);
         let is_pointer = is_pointer(key, entry.value(), is_v1beta1);
         let value = entry.value_mut();
-        if is_duration && let Some(seconds) = value.as_str().and_then(duration::seconds) {
-            *value.data_mut() = Data::Float(seconds);
+        if is_duration && let Some(length) = value.as_str().and_then(nanoseconds) {
+            *value.data_mut() = Data::Float(length as f64 / SECOND as f64);
         } else if !is_map {
             prune_inside(value, version);
         }

@@ -2,13 +2,11 @@
 
 mod check;
 mod cluster;
-mod duration;
 mod formats;
 mod quantity;
 mod settings;
 
 pub use cluster::Cluster;
-pub use duration::go_duration;
 pub use quantity::Quantity;
 use touchpaper_core::{BlockType, Group, Review, Rule, Section};
 

@@ -1,6 +1,7 @@
 //! Durations as Go reads and prints them.
 
-pub(crate) const SECOND: i64 = 1_000_000_000;
+/// A second, in nanoseconds.
+pub const SECOND: i64 = 1_000_000_000;
 
 const UNITS: [(&str, i64); 8] = [
     ("ns", 1),
@@ -13,8 +14,8 @@ const UNITS: [(&str, i64); 8] = [
     ("h", 3600 * SECOND),
 ];
 
-/// `None` if Go would refuse it, which it does from about 292 years.
-pub(crate) fn nanoseconds(text: &str) -> Option<i64> {
+/// The length of a duration. `None` if Go would refuse it, which it does from about 292 years.
+pub fn nanoseconds(text: &str) -> Option<i64> {
     let mut rest = text.strip_prefix(['+', '-']).unwrap_or(text);
     if rest == "0" {
         return Some(0);
@@ -41,7 +42,7 @@ pub(crate) fn nanoseconds(text: &str) -> Option<i64> {
 /// A duration in Go's syntax, as Go prints it.
 ///
 /// ```
-/// use touchpaper_kubernetes::go_duration;
+/// use touchpaper_formats::duration::go_duration;
 ///
 /// for (written, printed) in [("90s", "1m30s"), ("1h", "1h0m0s"), ("0.5s", "500ms"), ("0", "0s")] {
 ///     assert_eq!(go_duration(written).unwrap(), printed);

@@ -76,6 +76,20 @@ fn json_is_read_with_tabs_escapes_and_characters_that_yaml_lacks() {
 fn what_cannot_be_read_is_named() {
     let utf16: Vec<u8> = "\u{feff}[settings]\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let samples = [
+        (Input::new("a.toml", "```toml\n[settings]\n```\n"), "Markdown"),
+        (Input::new("a.yaml", "```yaml\nkind: NodeSpec\n```\n"), "Markdown"),
+        (Input::new("a.yaml", "apiVersion:\u{a0}touchpaper/v1\nkind: NodeSpec\n"), "no-break"),
+        (
+            Input::new("a.yaml", "apiVersion: karpenter.k8s.aws/v1\nkind: Ec2NodeClass\n"),
+            "`EC2NodeClass`",
+        ),
+        (
+            Input::new(
+                "a.yaml",
+                "apiVersion: bootstrap.cluster.x-k8s.io/v1beta2\nkind: KubeadmConfig\nspec: {format: Bottlerocket}\n",
+            ),
+            "`bottlerocket`",
+        ),
         (Input::new("a.toml", utf16), "UTF-16"),
         (Input::new("a.toml", *b"[settings]\nmotd = \"caf\xe9\"\n"), "UTF-8"),
         (Input::new("a.toml", "[settings]\nmotd = “hello”\n"), "typographic"),

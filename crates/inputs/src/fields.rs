@@ -1,7 +1,8 @@
 //! Reads the fields of a manifest, typed as its own program types them.
 
 use touchpaper_core::{
-    Data, Entry, Fault, Rule, Shown, Sources, Span, Table, Text, Value, closest, name_faults, rules,
+    Data, Entry, Fault, Inline, Rule, Shown, Sources, Span, Table, Text, Value, closest,
+    name_faults, rules,
 };
 use touchpaper_syntax::yaml::{typed_1_1, typed_key_1_1};
 use touchpaper_taints::Taint;
@@ -202,8 +203,28 @@ impl<'s> Fields<'s> {
             Data::Plain(text) => typed_1_1(text).as_ref().and_then(pick),
             other => pick(other),
         };
-        if found.is_none() {
-            self.mismatch(key, value, wanted);
+        let unquoted = || {
+            let text = self
+                .sources
+                .text_at(value.span())?
+                .strip_prefix(['"', '\''])?
+                .strip_suffix(['"', '\''])?;
+            let data = typed_1_1(text).filter(|data| pick(data).is_some())?;
+            Some(text).filter(|text| Inline(&Value::new(data, Span::NONE)).to_string() == *text)
+        };
+        match found.is_none().then(unquoted) {
+            Some(Some(text)) => {
+                let fault = Fault::at(
+                    &rules::INVALID_FIELD,
+                    value,
+                    format!("`{key}` must be {wanted}, not a string"),
+                );
+                self.report(
+                    fault.help(format!("write `{text}`, without quotes")).replace_with(text),
+                );
+            }
+            Some(None) => self.mismatch(key, value, wanted),
+            None => {}
         }
         Some((found?, value.span()))
     }

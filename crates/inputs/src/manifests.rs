@@ -1,6 +1,6 @@
 //! Hands each object of a set of YAML files to the format that it belongs to.
 
-use touchpaper_core::{Fault, Source, Value, rules};
+use touchpaper_core::{Fault, Source, Value, closest, rules};
 use touchpaper_syntax::{
     template::{self, Rendering},
     yaml::{self, Stream},
@@ -32,21 +32,44 @@ enum Format {
     Karpenter,
 }
 
+/// The group and kind of each object of another program that is read here.
+const KINDS: [(&str, &str, Format); 6] = [
+    ("bootstrap.cluster.x-k8s.io", "KubeadmConfig", Format::Kubeadm),
+    ("bootstrap.cluster.x-k8s.io", "KubeadmConfigTemplate", Format::Kubeadm),
+    ("controlplane.cluster.x-k8s.io", "KubeadmControlPlane", Format::Kubeadm),
+    ("eksctl.io", "ClusterConfig", Format::Eksctl),
+    ("karpenter.k8s.aws", "EC2NodeClass", Format::Karpenter),
+    ("karpenter.sh", "NodePool", Format::Karpenter),
+];
+
+/// An object that would be passed over only because its kind or group is misspelt.
+fn near_miss(value: &Value<'_>, own_group: &str, own_kind: &str) -> Option<Fault> {
+    let is_near = |own, known| closest(own, [known]).is_some();
+    let (group, kind, _) = KINDS
+        .iter()
+        .find(|(group, kind, _)| is_near(own_kind, *kind) && is_near(own_group, *group))?;
+    let (key, meant) = if own_kind == *kind { ("apiVersion", group) } else { ("kind", kind) };
+    let fault = Fault::new(
+        &rules::INVALID_FIELD,
+        value.get(key)?.span(),
+        format!("no object has this `{key}`, so it is refused"),
+    );
+    Some(fault.key(key).help(format!("did you mean `{meant}`?")))
+}
+
 impl<'d> Object<'d> {
-    fn recognise(value: &'d Value<'d>) -> Option<Self> {
+    fn recognise(value: &'d Value<'d>, faults: &mut Vec<Fault>) -> Option<Self> {
         let field = |name| value.get(name).and_then(Value::as_str).unwrap_or_default();
         let (group, version) =
             field("apiVersion").rsplit_once('/').unwrap_or((field("apiVersion"), ""));
         let format = match (group, field("kind")) {
             ("touchpaper", _) => Format::NodeSpec,
             (_, "NodeSpec") if !group.contains('.') => Format::NodeSpec,
-            ("bootstrap.cluster.x-k8s.io", "KubeadmConfig" | "KubeadmConfigTemplate")
-            | ("controlplane.cluster.x-k8s.io", "KubeadmControlPlane") => Format::Kubeadm,
-            ("eksctl.io", "ClusterConfig") => Format::Eksctl,
-            ("karpenter.k8s.aws", "EC2NodeClass") | ("karpenter.sh", "NodePool") => {
-                Format::Karpenter
+            own => {
+                let known = KINDS.iter().find(|(group, kind, _)| (*group, *kind) == own);
+                faults.extend(known.is_none().then(|| near_miss(value, own.0, own.1)).flatten());
+                known?.2
             }
-            _ => return None,
         };
         Some(Self {
             value,
@@ -125,7 +148,7 @@ impl<'s> Run<'s> {
                 let (before, file) = (objects.len(), self.sources.file_of(document.span()));
                 let found = yaml::objects(std::slice::from_ref(document))
                     .into_iter()
-                    .filter_map(Object::recognise);
+                    .filter_map(|value| Object::recognise(value, &mut self.results.faults));
                 objects.extend(found.map(|object| Object {
                     file,
                     is_first: index == 0,

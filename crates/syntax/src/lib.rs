@@ -27,6 +27,16 @@ pub fn too_deep(span: Span) -> Fault {
     Fault::new(&rules::LIMIT_EXCEEDED, span, message).help("flatten it")
 }
 
+/// How to correct what pasting from a web page or a document leaves in `text`.
+#[cfg(any(feature = "toml", feature = "yaml"))]
+fn paste_help(text: &str) -> Option<&'static str> {
+    if text.lines().any(|line| line.trim_start().starts_with("```")) {
+        return Some("remove the Markdown fence, the lines of three backticks");
+    }
+    text.contains(['“', '”', '‘', '’', '\u{a0}'])
+        .then_some("replace the typographic quotes or no-break spaces by plain ones")
+}
+
 /// A syntax error after which nothing says which key the line belongs to. The line is withheld if
 /// it could be part of a secret.
 pub fn unreadable(sources: &Sources, source: Source<'_>, at: usize, message: String) -> Fault {

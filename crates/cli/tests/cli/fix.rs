@@ -54,6 +54,12 @@ fn yaml_scalars_are_quoted() {
 }
 
 #[test]
+fn a_number_of_a_manifest_loses_its_quotes() {
+    let with = |pods: &str| format!("{CLASS}  kubelet: {{maxPods: {pods}}} # why\n");
+    assert_fixed("a.yaml", &with("'58'"), &with("58"));
+}
+
+#[test]
 fn a_guess_is_not_applied() {
     let toml = "[settings]\nmtod = \"a\"\nnetwork.no-proxy = \"a, b\"\n";
     let sandbox = Sandbox::with(&[("a.toml", toml)]);

@@ -6,7 +6,9 @@ mod kubelet;
 mod network;
 mod registration;
 
-use touchpaper_core::{Entry, Fault, Settings, Severity, Span, Value, Variant, Variants, rules};
+use touchpaper_core::{
+    Entry, Fault, Settings, Severity, Shown, Span, Value, Variant, Variants, closest, rules,
+};
 
 use crate::{
     Fact, Facts, Purpose, Role,
@@ -62,8 +64,20 @@ pub(crate) fn lower<'d>(run: &mut Run<'d>, object: Object<'d>, drafts: &mut Vec<
         _ => "spec",
     };
     let spec = Map(object.value.find(path));
-    if spec.get("format").and_then(Value::as_str) != Some("bottlerocket") {
-        return;
+    let Some(format) = spec.get("format") else { return };
+    match format.as_str() {
+        Some("bottlerocket") => {}
+        Some(other) if closest(other, ["bottlerocket"]).is_some() => {
+            let fault = Fault::new(
+                &rules::INVALID_FIELD,
+                format.span(),
+                format!("{} is not a format", Shown(other)),
+            );
+            return run
+                .report(fault.key(format!("{path}.format")).help("did you mean `bottlerocket`?"));
+        }
+        Some(_) => return,
+        None => return run.count_unchecked(1),
     }
     if !["v1beta1", "v1beta2"].contains(&object.version) {
         let fault = Fault::new(

@@ -47,10 +47,10 @@ pub(super) fn help(
         .rfind('\\')
         .filter(|slash| at - slash <= 3)
         .and_then(|slash| text[slash + 1..].chars().next());
+    if let Some(help) = crate::paste_help(text) {
+        return help.to_owned();
+    }
     let fixed = match (key, escape) {
-        _ if text.contains(['“', '”', '‘', '’', '\u{a0}']) => {
-            "replace the typographic quotes or spaces by plain ones"
-        }
         _ if text.contains("${") || text.contains("%{") || text.contains("{{") => {
             "fill in the placeholder first; to have a template checked, name it `*.tftpl` or check its folder"
         }

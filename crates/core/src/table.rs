@@ -1,6 +1,6 @@
 //! Tables, which are always sorted, so that the order of the input cannot reach the output.
 
-use std::{borrow::Cow, fmt};
+use std::{borrow::Cow, cmp::Ordering, fmt};
 
 use crate::{Data, Span, Text, Value};
 
@@ -61,7 +61,7 @@ impl<'a> Table<'a> {
         mut entries: Vec<Entry<'a>>,
         mut repeated: impl FnMut(&mut Entry<'a>, &mut Entry<'a>),
     ) -> Self {
-        entries.sort_by(|left, right| left.key.text.cmp(&right.key.text));
+        entries.sort_by(|left, right| order(left.key.as_str(), right.key.as_str()));
         entries.dedup_by(|later, kept| {
             let same = later.key.text == kept.key.text;
             if same {
@@ -83,11 +83,12 @@ impl<'a> Table<'a> {
         Self::from_entries(entries, |_, _| ())
     }
 
-    fn position(&self, key: &str) -> Result<usize, usize> {
-        self.entries.binary_search_by(|entry| entry.key.as_str().cmp(key))
+    pub(crate) fn position(&self, key: &str) -> Result<usize, usize> {
+        self.entries.binary_search_by(|entry| order(entry.key.as_str(), key))
     }
 
     /// The entry for `key`.
+    #[inline]
     pub fn entry(&self, key: &str) -> Option<&Entry<'a>> {
         // Most tables are small, and equality is cheaper than order: lengths differ.
         if self.entries.len() <= 32 {
@@ -225,6 +226,12 @@ impl<'a> Table<'a> {
         };
         Table { entries: self.entries.iter().map(copy).collect() }
     }
+}
+
+/// Bytewise order. The first byte mostly decides it, which saves a call.
+#[inline]
+fn order(left: &str, right: &str) -> Ordering {
+    left.as_bytes().first().cmp(&right.as_bytes().first()).then_with(|| left.cmp(right))
 }
 
 /// The first key of a dotted path, and the rest.

@@ -8,6 +8,14 @@ pub const URL: Format = Format::new("a URL or a host name", |text| {
     is_plain_host(text) || Url::parse(text).is_ok() || Url::parse(&format!("http://{text}")).is_ok()
 });
 
+/// Whether `text` is a URL with a scheme and a host, as it stands.
+pub fn has_host(text: &str) -> bool {
+    let is_usual = text
+        .strip_prefix("https://")
+        .is_some_and(|rest| is_plain_host(rest) && !rest.contains("://"));
+    is_usual || Url::parse(text).is_ok_and(|url| url.has_host())
+}
+
 /// Recognises the usual `name.example.com…` and `word:…` without the cost of parsing.
 fn is_plain_host(text: &str) -> bool {
     let (host, rest) = text
@@ -18,7 +26,11 @@ fn is_plain_host(text: &str) -> bool {
             && crate::is_made_of(label, b"-")
     };
     // `https://…` may be a bad URL, but `http://https://…` is a good one.
-    host.split('.').all(is_label) && (!rest.starts_with(':') || rest.starts_with("://"))
+    let is_port = |rest: &str| {
+        rest.split('/').next().is_some_and(|port| crate::is_number(port) && port.len() < 5)
+    };
+    host.split('.').all(is_label)
+        && rest.strip_prefix(':').is_none_or(|rest| rest.starts_with("//") || is_port(rest))
 }
 
 #[cfg(test)]
@@ -37,6 +49,12 @@ mod tests {
                 .flat_map(|text| pieces.map(|piece| format!("{text}{piece}")))
                 .collect();
             for text in texts.iter().filter(|text| is_plain_host(text)) {
+                let url = format!("https://{text}");
+                assert_eq!(
+                    has_host(&url),
+                    Url::parse(&url).is_ok_and(|url| url.has_host()),
+                    "{url}"
+                );
                 assert!(
                     Url::parse(text).is_ok() || Url::parse(&format!("http://{text}")).is_ok(),
                     "{text}"

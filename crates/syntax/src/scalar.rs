@@ -20,6 +20,10 @@ pub fn typed_1_1(text: &str) -> Option<Data<'static>> {
 }
 
 fn number(text: &str) -> Option<Data<'static>> {
+    // Most of these are quantities, such as `512Mi` or `10%`.
+    if !text.ends_with(|last: char| last.is_ascii_hexdigit() || matches!(last, '.' | '_')) {
+        return None;
+    }
     if text.contains('_') && !text.starts_with('.') {
         return number(&text.replace('_', ""));
     }

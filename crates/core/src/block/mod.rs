@@ -49,9 +49,8 @@ impl<'a> Settings<'a> {
             rest = deeper;
         }
         let entry = Entry::new(rest, value);
-        if table.get(rest).is_none() {
-            table.insert(entry);
-            return;
+        if let Err(index) = table.position(rest) {
+            return table.entries.insert(index, entry);
         }
         let keys: Vec<&str> = path[..path.len() - rest.len()].split_terminator('.').collect();
         table.merge_below(&keys, Table { entries: vec![entry] }, &mut |path, old, new| {

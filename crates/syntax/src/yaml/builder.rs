@@ -63,6 +63,7 @@ impl<'r, 's> Builder<'r, 's> {
         self.stream
     }
 
+    #[inline]
     pub(super) fn feed(&mut self, token: Token<'s>, span: Span, anchor: usize) -> Outcome {
         if anchor != 0 {
             self.recording.push((anchor, self.open.len(), self.log.len()));

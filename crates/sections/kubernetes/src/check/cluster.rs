@@ -1,7 +1,7 @@
 //! Details of the cluster and of the node's identity that keep it from joining.
 
 use touchpaper_core::{Fault, Review, Rule, Shown, Stage, Value, decode_base64};
-use touchpaper_formats::{kubernetes::is_dns_subdomain, pem, rendering::check_html, url::Url};
+use touchpaper_formats::{kubernetes::is_dns_subdomain, pem, rendering::check_html, url::has_host};
 
 use super::{KUBELET_REFUSES, refusal};
 
@@ -38,7 +38,7 @@ pub(super) static NODE_NAME: Rule = Rule::error(
 pub(super) fn check(review: &mut Review<'_>, _: &Value<'_>, key: &str, value: &Value<'_>) {
     let Some(text) = value.as_str() else { return };
     let fault = match key {
-        "api-server" if !Url::parse(text).is_ok_and(|url| url.has_host()) => {
+        "api-server" if !has_host(text) => {
             let message = format!(
                 "{} is not a URL with a scheme and a host, so containerd and kubelet cannot start",
                 Shown(text)

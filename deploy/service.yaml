@@ -1,0 +1,9 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: touchpaper
+  labels: {app.kubernetes.io/name: touchpaper}
+spec:
+  selector: {app.kubernetes.io/name: touchpaper}
+  ports:
+    - {name: https, port: 443, targetPort: https}

@@ -1,0 +1,103 @@
+//! Starts `touchpaper serve` on loopback and measures it under load. Linux only.
+//!
+//! ```sh
+//! cargo build --release -p touchpaper-cli -p touchpaper-webhook --bins --example load
+//! target/release/examples/load target/release/touchpaper
+//! ```
+
+mod process;
+#[path = "../../tests/support/mod.rs"]
+mod support;
+mod workload;
+
+use std::{
+    env,
+    error::Error,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    time::Instant,
+};
+
+use hyper::body::Bytes;
+use process::Process;
+use support::client::{Client, Identity};
+use tokio::task::JoinSet;
+
+const CONNECTIONS: usize = 64;
+/// The two paths take turns, so that other work on the machine slows both alike.
+const ROUNDS: usize = 10;
+const REQUESTS_PER_ROUND: usize = 10_000;
+
+#[derive(Clone)]
+struct Call {
+    method: &'static str,
+    path: &'static str,
+    body: Bytes,
+    expected: &'static str,
+}
+
+#[derive(Default)]
+struct Tally {
+    seconds: f64,
+    failed: usize,
+}
+
+impl Tally {
+    async fn round(&mut self, clients: &mut Vec<Client>, call: &Call) {
+        let (sent, start) = (Arc::new(AtomicUsize::new(0)), Instant::now());
+        let mut tasks = JoinSet::new();
+        for mut client in clients.drain(..) {
+            let (sent, call) = (sent.clone(), call.clone());
+            tasks.spawn(async move {
+                let mut failed = 0;
+                while sent.fetch_add(1, Relaxed) < REQUESTS_PER_ROUND {
+                    match client.send(call.method, call.path, call.body.clone()).await {
+                        Ok((200, body)) if body.contains(call.expected) => {}
+                        _ => failed += 1,
+                    }
+                }
+                (client, failed)
+            });
+        }
+        for (client, failed) in tasks.join_all().await {
+            clients.push(client);
+            self.failed += failed;
+        }
+        self.seconds += start.elapsed().as_secs_f64();
+    }
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<(), Box<dyn Error>> {
+    let binary = env::args_os().nth(1).ok_or("usage: load PATH_TO_TOUCHPAPER_BINARY")?;
+    let (identity, folder) = (Identity::generate(), tempfile::tempdir()?);
+    identity.write_to(folder.path());
+    let (server, address) = Process::start(&binary, folder.path())?;
+    let mut clients = Vec::new();
+    for _ in 0..CONNECTIONS {
+        clients.push(identity.connect(address).await);
+    }
+
+    let health = Call { method: "GET", path: "/healthz", body: Bytes::new(), expected: "ok" };
+    let (body, expected) = (workload::review().into(), r#""allowed":true,"status":{}}"#);
+    let review = Call { method: "POST", path: "/validate", body, expected };
+    let (mut healths, mut reviews) = (Tally::default(), Tally::default());
+    let mut resident = Vec::new();
+    for _ in 0..ROUNDS {
+        healths.round(&mut clients, &health).await;
+        reviews.round(&mut clients, &review).await;
+        resident.push(server.mebibytes("VmRSS:")?);
+    }
+
+    let requests = ROUNDS * REQUESTS_PER_ROUND;
+    println!("{CONNECTIONS} connections, {requests} reviews of {} bytes", review.body.len());
+    for (call, tally) in [(health, &healths), (review, &reviews)] {
+        let rate = requests as f64 / tally.seconds;
+        println!("{:9} {rate:7.0} a second, {} failed", call.path, tally.failed);
+    }
+    println!("reviews run at {:.2} of the rate of /healthz", healths.seconds / reviews.seconds);
+    println!("resident MiB by round {resident:.1?}, peak {:.1}", server.mebibytes("VmHWM:")?);
+    if healths.failed + reviews.failed > 0 { Err("requests failed".into()) } else { Ok(()) }
+}

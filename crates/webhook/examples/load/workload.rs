@@ -1,0 +1,45 @@
+//! A good EC2NodeClass, as `kubectl apply` creates it.
+
+use serde_json::json;
+
+use crate::support::reviews::{class, create};
+
+const USER_DATA: &str = r#"[settings.kubernetes]
+kube-api-qps = 30
+shutdown-grace-period = "30s"
+
+[settings.kubernetes.node-labels]
+"example.com/team" = "ml"
+
+[settings.kernel]
+lockdown = "integrity"
+
+[settings.kernel.sysctl]
+"vm.max_map_count" = "262144"
+
+[settings.host-containers.admin]
+enabled = false
+"#;
+
+pub(crate) fn review() -> String {
+    let mut object = class(USER_DATA);
+    let by_tag = json!([{"tags": {"karpenter.sh/discovery": "demo"}}]);
+    object["spec"]["role"] = "KarpenterNodeRole-demo".into();
+    object["spec"]["subnetSelectorTerms"] = by_tag.clone();
+    object["spec"]["securityGroupSelectorTerms"] = by_tag;
+    let fields = object["spec"].as_object().into_iter().flat_map(|spec| spec.keys());
+    let owned: serde_json::Map<_, _> = fields.map(|key| (format!("f:{key}"), json!({}))).collect();
+    object["metadata"] = json!({
+        "name": "default",
+        "generation": 1,
+        "annotations": {"kubectl.kubernetes.io/last-applied-configuration": object.to_string()},
+        "managedFields": [{
+            "manager": "kubectl-client-side-apply",
+            "operation": "Update",
+            "apiVersion": "karpenter.k8s.aws/v1",
+            "fieldsType": "FieldsV1",
+            "fieldsV1": {"f:spec": owned},
+        }],
+    });
+    create(&object)
+}

@@ -25,7 +25,7 @@ async fn nothing_repeats_a_secret() {
         format!("{login}password = [\"{SECRET}\"]\n"),
         format!("[settings.kubernetes]\nbootstrap-token = \"{SECRET}\"\n{BAD}"),
         format!("[settings.host-containers.admin]\nuser-data = \"{SECRET}!\"\n"),
-        format!("[settings.network]\nhttps-proxy = \"http://me:{SECRET}@a b\"\n"),
+        format!("[settings.network]\nhttps-proxy = \"http://me:{SECRET}@a b\"\n{BAD}"),
     ] {
         let (_, body) = client.validate(create(&class(&user_data))).await;
         assert!(body.contains(r#""allowed":false"#), "{body}");

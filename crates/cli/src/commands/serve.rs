@@ -1,12 +1,58 @@
 //! `touchpaper serve`
 
-use anyhow::{Result, bail};
+use std::{
+    io,
+    net::SocketAddr,
+    path::{Path, PathBuf},
+};
 
-use crate::Status;
+use anyhow::{Context, Result};
+use touchpaper_policy::Policy;
+use touchpaper_webhook::{Server, Webhook};
+
+use crate::{Status, files, options::TargetOptions};
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// The IP address and port to listen on
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8443")]
+    listen: SocketAddr,
+    /// The certificate chain, as PEM; a new one is picked up without a restart
+    #[arg(long, value_name = "FILE")]
+    tls_cert: PathBuf,
+    /// The certificate's private key, as PEM
+    #[arg(long, value_name = "FILE")]
+    tls_key: PathBuf,
+    /// Also hold updates to this policy, as check-update does
+    #[arg(long, value_name = "NAME|FILE")]
+    policy: Option<String>,
+    /// Deny nothing, and give errors as warnings
+    #[arg(long)]
+    warn_only: bool,
+    #[command(flatten)]
+    target: TargetOptions,
+}
 
-pub(crate) fn run(_: Args) -> Result<Status> {
-    bail!("this command is not written yet")
+pub(crate) fn run(args: Args) -> Result<Status> {
+    let mut webhook = Webhook::new(args.target.compiler()).warn_only(args.warn_only);
+    if let Some(name) = &args.policy {
+        webhook = webhook.policy(policy(name)?);
+    }
+    let server = Server::bind(args.listen, args.tls_cert, args.tls_key, webhook)?;
+    // Reporting a closed standard error to standard error would panic.
+    let log = tracing_subscriber::fmt().with_writer(io::stderr).log_internal_errors(false);
+    log.with_target(false).init();
+    server.run()?;
+    Ok(Status::Fine)
+}
+
+fn policy(name: &str) -> Result<Policy> {
+    if let Some(policy) = Policy::built_in(name) {
+        return Ok(policy);
+    }
+    let text = files::read_text(Path::new(name)).with_context(|| {
+        let built_in: Vec<_> = Policy::built_in_names().collect();
+        format!("--policy takes {}, or a file", built_in.join(", "))
+    })?;
+    Ok(Policy::parse(name, &text)?)
 }

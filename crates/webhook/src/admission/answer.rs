@@ -1,5 +1,7 @@
 //! The decision, and its wording.
 
+use std::collections::HashSet;
+
 use kube_core::{Status, admission::AdmissionResponse};
 
 use super::{objection::Objection, request::Request};
@@ -91,8 +93,13 @@ impl Answer {
 }
 
 fn lines(objections: &[&Objection]) -> Vec<String> {
-    let (shown, rest) = objections.split_at(objections.len().min(MOST_LINES));
-    let more = (!rest.is_empty())
-        .then(|| format!("and {} more; `touchpaper check` lists every finding", rest.len()));
-    shown.iter().map(ToString::to_string).chain(more).collect()
+    // A control plane can have one fault in two of its configurations.
+    let mut seen = HashSet::new();
+    let all = objections.iter().map(ToString::to_string);
+    let mut lines: Vec<_> = all.filter(|line| seen.insert(line.clone())).collect();
+    if let Some(more @ 1..) = lines.len().checked_sub(MOST_LINES) {
+        lines.truncate(MOST_LINES);
+        lines.push(format!("and {more} more; `touchpaper check` lists every finding"));
+    }
+    lines
 }

@@ -26,7 +26,7 @@ use support::client::{Client, Identity};
 use tokio::task::JoinSet;
 
 const CONNECTIONS: usize = 64;
-/// The two paths take turns, so that other work on the machine slows both alike.
+/// The calls take turns, so that other work on the machine slows them alike.
 const ROUNDS: usize = 10;
 const REQUESTS_PER_ROUND: usize = 10_000;
 
@@ -81,23 +81,30 @@ async fn main() -> Result<(), Box<dyn Error>> {
     }
 
     let health = Call { method: "GET", path: "/healthz", body: Bytes::new(), expected: "ok" };
-    let (body, expected) = (workload::review().into(), r#""allowed":true,"status":{}}"#);
-    let review = Call { method: "POST", path: "/validate", body, expected };
-    let (mut healths, mut reviews) = (Tally::default(), Tally::default());
+    let expected = r#""allowed":true,"status":{}}"#;
+    let review =
+        |body: String| Call { method: "POST", path: "/validate", body: body.into(), expected };
+    let calls = [health, review(workload::minimal()), review(workload::typical())];
+    let mut tallies = [(); 3].map(|()| Tally::default());
     let mut resident = Vec::new();
     for _ in 0..ROUNDS {
-        healths.round(&mut clients, &health).await;
-        reviews.round(&mut clients, &review).await;
+        for (call, tally) in calls.iter().zip(&mut tallies) {
+            tally.round(&mut clients, call).await;
+        }
         resident.push(server.mebibytes("VmRSS:")?);
     }
 
     let requests = ROUNDS * REQUESTS_PER_ROUND;
-    println!("{CONNECTIONS} connections, {requests} reviews of {} bytes", review.body.len());
-    for (call, tally) in [(health, &healths), (review, &reviews)] {
-        let rate = requests as f64 / tally.seconds;
-        println!("{:9} {rate:7.0} a second, {} failed", call.path, tally.failed);
+    println!("{CONNECTIONS} connections, {requests} requests of each");
+    for (call, Tally { seconds, failed }) in calls.iter().zip(&tallies) {
+        let (rate, ratio) = (requests as f64 / seconds, tallies[0].seconds / seconds);
+        let (path, bytes) = (call.path, call.body.len());
+        println!("{path:9} {bytes:4} bytes {rate:6.0}/s, {ratio:.2} of /healthz, {failed} failed");
     }
-    println!("reviews run at {:.2} of the rate of /healthz", healths.seconds / reviews.seconds);
     println!("resident MiB by round {resident:.1?}, peak {:.1}", server.mebibytes("VmHWM:")?);
-    if healths.failed + reviews.failed > 0 { Err("requests failed".into()) } else { Ok(()) }
+    if tallies.iter().any(|tally| tally.failed > 0) {
+        Err("requests failed".into())
+    } else {
+        Ok(())
+    }
 }

@@ -1,8 +1,8 @@
-//! A good EC2NodeClass, as `kubectl apply` creates it.
+//! Reviews of good EC2NodeClasses.
 
 use serde_json::json;
 
-use crate::support::reviews::{class, create};
+use crate::support::reviews::{GOOD, class, create};
 
 const USER_DATA: &str = r#"[settings.kubernetes]
 kube-api-qps = 30
@@ -21,7 +21,13 @@ lockdown = "integrity"
 enabled = false
 "#;
 
-pub(crate) fn review() -> String {
+/// One setting, and no field that can be left out.
+pub(crate) fn minimal() -> String {
+    create(&class(GOOD))
+}
+
+/// Six settings in a whole class, as `kubectl apply` creates it.
+pub(crate) fn typical() -> String {
     let mut object = class(USER_DATA);
     let by_tag = json!([{"tags": {"karpenter.sh/discovery": "demo"}}]);
     object["spec"]["role"] = "KarpenterNodeRole-demo".into();

@@ -143,28 +143,6 @@ impl Object<'_> {
 
     fn with(&self, metadata: Metadata<'_>) -> String {
         let object = Object { metadata, ..self.clone() };
-        escape_unprintable(serde_json::to_string(&object).expect("JSON values serialise"))
+        serde_json::to_string(&object).expect("JSON values serialise")
     }
-}
-
-/// The text is read as YAML, which refuses or folds some characters that JSON leaves bare.
-fn escape_unprintable(json: String) -> String {
-    if json.is_ascii() && !json.contains('\u{7f}') {
-        return json;
-    }
-    let mut escaped = String::with_capacity(json.len());
-    for character in json.chars() {
-        match character {
-            '\u{7f}'..='\u{9f}'
-            | '\u{2028}'
-            | '\u{2029}'
-            | '\u{feff}'
-            | '\u{fffe}'
-            | '\u{ffff}' => {
-                escaped += &format!("\\u{:04x}", u32::from(character));
-            }
-            _ => escaped.push(character),
-        }
-    }
-    escaped
 }

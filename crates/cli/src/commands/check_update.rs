@@ -55,7 +55,7 @@ pub(crate) fn run(args: Args) -> Result<Status> {
 }
 
 /// A built-in name wins, so that a file in the working folder cannot stand in for the default.
-fn read_policy(path: &Path) -> Result<Policy> {
+pub(super) fn read_policy(path: &Path) -> Result<Policy> {
     if let Some(policy) = path.to_str().and_then(Policy::built_in) {
         return Ok(policy);
     }

@@ -1,16 +1,12 @@
 //! `touchpaper serve`
 
-use std::{
-    io,
-    net::SocketAddr,
-    path::{Path, PathBuf},
-};
+use std::{io, net::SocketAddr, path::PathBuf};
 
-use anyhow::{Context, Result};
-use touchpaper_policy::Policy;
+use anyhow::Result;
 use touchpaper_webhook::{Server, Webhook};
 
-use crate::{Status, files, options::TargetOptions};
+use super::check_update::read_policy;
+use crate::{Status, options::TargetOptions};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -25,7 +21,7 @@ pub(crate) struct Args {
     tls_key: PathBuf,
     /// Also hold updates to this policy, as check-update does
     #[arg(long, value_name = "NAME|FILE")]
-    policy: Option<String>,
+    policy: Option<PathBuf>,
     /// Deny nothing, and give errors as warnings
     #[arg(long)]
     warn_only: bool,
@@ -35,8 +31,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<Status> {
     let mut webhook = Webhook::new(args.target.compiler()).warn_only(args.warn_only);
-    if let Some(name) = &args.policy {
-        webhook = webhook.policy(policy(name)?);
+    if let Some(policy) = &args.policy {
+        webhook = webhook.policy(read_policy(policy)?);
     }
     let server = Server::bind(args.listen, args.tls_cert, args.tls_key, webhook)?;
     // Reporting a closed standard error to standard error would panic.
@@ -44,15 +40,4 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     log.with_target(false).init();
     server.run()?;
     Ok(Status::Fine)
-}
-
-fn policy(name: &str) -> Result<Policy> {
-    if let Some(policy) = Policy::built_in(name) {
-        return Ok(policy);
-    }
-    let text = files::read_text(Path::new(name)).with_context(|| {
-        let built_in: Vec<_> = Policy::built_in_names().collect();
-        format!("--policy takes {}, or a file", built_in.join(", "))
-    })?;
-    Ok(Policy::parse(name, &text)?)
 }

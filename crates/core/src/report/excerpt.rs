@@ -56,8 +56,7 @@ impl<'s, 'c> Line<'s, 'c> {
         let marked = self.concealed.get(next).filter(|span| span.source == here.source);
         let marked = marked.map_or(usize::MAX, |span| span.range().start.max(start));
         self.hidden = marked.min(secrets::start_in(line).map_or(usize::MAX, |at| start + at));
-        let above = text[..start].lines().rev().take_while(|line| is_comment(line)).take(8);
-        self.allowed = above.chain([line]).flat_map(allowed_codes).collect();
+        self.allowed = allowed_at(text, start);
         (self.bytes, self.counted) = (start..end, (start, 1));
     }
 
@@ -108,8 +107,21 @@ fn is_comment(line: &str) -> bool {
     line.starts_with('#') || line.starts_with("//")
 }
 
+/// The codes that comments allow on the line of `text` that begins at `start`.
+pub(super) fn allowed_at(text: &str, start: usize) -> Arc<[&str]> {
+    let above = text[..start].lines().rev().take_while(|line| is_comment(line)).take(8);
+    above.chain(text[start..].lines().next()).flat_map(allowed_codes).collect()
+}
+
 fn allowed_codes(line: &str) -> impl Iterator<Item = &str> {
-    let in_comment = |(before, _): &(&str, &str)| before.trim_end().ends_with(['#', '/']);
+    // A comment among the escaped lines of a string covers one of those, not this whole line.
+    let in_escaped_lines = |before: &str| {
+        let unescaped = before.replace("\\\\", "").replace("\\\"", "");
+        line.contains("\\n") && unescaped.matches('"').count() % 2 == 1
+    };
+    let in_comment = |(before, _): &(&str, &str)| {
+        before.trim_end().ends_with(['#', '/']) && !in_escaped_lines(before)
+    };
     let codes =
         line.split_once(ALLOW).filter(in_comment).and_then(|(_, rest)| rest.split_once(')'));
     codes.into_iter().flat_map(|(codes, _)| codes.split(',')).map(str::trim)

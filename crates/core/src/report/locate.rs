@@ -2,7 +2,10 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::{excerpt::Line, fault::Fix};
+use super::{
+    excerpt::{Line, allowed_at},
+    fault::Fix,
+};
 use crate::{Edit, Fault, Finding, Location, Sources, Span, one_line, source::Mark};
 
 impl Sources {
@@ -15,6 +18,7 @@ impl Sources {
         let places = self.places(spans.flatten());
         let pinned = self.marked(Mark::Pinned);
         let mut newlines = HashMap::new();
+        let mut allowed_within = HashMap::new();
         let finding = |fault: Fault| {
             let embedded = self.of(fault.span).filter(|source| source.name().is_empty());
             let embedded_line = embedded.map(|source| {
@@ -22,6 +26,14 @@ impl Sources {
                     || memchr::memchr_iter(b'\n', source.text().as_bytes()).collect::<Vec<_>>();
                 let newlines = newlines.entry(fault.span.source).or_insert_with(all);
                 1 + newlines.partition_point(|newline| *newline < fault.span.range().start)
+            });
+            let is_allowed_within = embedded.zip(embedded_line).is_some_and(|(source, line)| {
+                let start =
+                    line.checked_sub(2).map_or(0, |at| newlines[&fault.span.source][at] + 1);
+                let allowed = allowed_within.entry((fault.span.source, line));
+                allowed
+                    .or_insert_with(|| allowed_at(source.text(), start))
+                    .contains(&fault.rule.code())
             });
             let place = places.get(&fault.span);
             let related =
@@ -39,7 +51,8 @@ impl Sources {
             Finding {
                 rule: fault.rule,
                 severity: fault.severity,
-                silenced: place.is_some_and(|(_, allowed)| allowed.contains(&fault.rule.code())),
+                silenced: is_allowed_within
+                    || place.is_some_and(|(_, allowed)| allowed.contains(&fault.rule.code())),
                 location: place.map(|(location, _)| location.clone()),
                 related: related.map(|(location, _)| location.clone()),
                 embedded_line,

@@ -122,6 +122,16 @@ fn a_second_error_like_a_stored_one_is_new() {
 }
 
 #[test]
+fn an_allow_comment_covers_its_own_line_of_user_data() {
+    let allow = "# touchpaper: allow(unknown-setting)";
+    let user_data = format!(
+        "[settings.kernel]\nlockdwon = \"none\" {allow}\n{allow}\nmoduls = {{}}\nsysclt = {{}}\n"
+    );
+    let message = denial(ask(&webhook(), create(&class(&user_data))));
+    assert!(message.contains("sysclt") && message.lines().count() == 1, "{message}");
+}
+
+#[test]
 fn a_placeholder_is_plain_text() {
     let object = class("[settings.kernel]\nlockdown = \"${MODE}\"\n");
     assert!(denial(ask(&webhook(), create(&object))).contains("settings.kernel.lockdown"));

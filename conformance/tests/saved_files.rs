@@ -73,9 +73,20 @@ fn json_is_read_with_tabs_escapes_and_characters_that_yaml_lacks() {
 }
 
 #[test]
+fn json_may_have_keys_that_are_too_long_for_yaml() {
+    let spec = serde_json::json!({ "apiVersion": "touchpaper/v1", "kind": "NodeSpec", "metadata": { "labels": { "a".repeat(2_000): [-1.5e3, null] } } });
+    assert_eq!(
+        Compiler::new().render([Input::new("node.json", spec.to_string())]).unwrap().nodes()[0]
+            .as_toml(),
+        "[settings]\n"
+    );
+}
+
+#[test]
 fn what_cannot_be_read_is_named() {
     let utf16: Vec<u8> = "\u{feff}[settings]\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let samples = [
+        (Input::new("a.json", r#"{"kind": "NodeSpec", "a": "\ud83d"}"#), "surrogate"),
         (Input::new("a.toml", "```toml\n[settings]\n```\n"), "Markdown"),
         (Input::new("a.yaml", "```yaml\nkind: NodeSpec\n```\n"), "Markdown"),
         (Input::new("a.yaml", "apiVersion:\u{a0}touchpaper/v1\nkind: NodeSpec\n"), "no-break"),

@@ -21,16 +21,12 @@ pub struct Stream<'s> {
 }
 
 /// Reads `source`, expanding aliases and `<<`.
-pub fn parse<'s>(sources: &'s Sources, source: Source<'s>) -> Stream<'s> {
-    let stream = parse_as_written(sources, source);
-    let respelled = (!stream.faults.is_empty()).then(|| json::respell(sources, source)).flatten();
-    respelled.map_or(stream, |source| parse_as_written(sources, source))
-}
-
-fn parse_as_written<'s>(sources: &Sources, source: Source<'s>) -> Stream<'s> {
+pub fn parse<'s>(sources: &Sources, source: Source<'s>) -> Stream<'s> {
     let mut builder = Builder::new(sources, source);
     let outcome = if source.text().len() > limits::YAML_BYTES {
         Err(Box::new(crate::too_large(source.span(0..0), "YAML", limits::YAML_BYTES)))
+    } else if json::is_json(source.text()) {
+        json::read(sources, source, &mut builder)
     } else {
         read(sources, source, &mut builder)
     };

@@ -122,7 +122,7 @@ struct Writer<'r> {
 
 impl Writer<'_> {
     fn branch(&self, branch: &Branch) -> Json {
-        let mut schema = match branch.setting.and_then(|index| self.registry.settings.get(index)) {
+        let mut schema = match self.registry.setting_of(branch) {
             Some(setting) => {
                 let mut schema = self.kind(&setting.kind, branch);
                 if self.nodespec {

@@ -1,5 +1,7 @@
 //! A node that an input describes, before and after it is compiled.
 
+use std::borrow::Cow;
+
 use touchpaper_core::{
     Data, Delivery, Fault, Node, Rule, Span, Table, Target, Value, Variants, limits, rules,
 };
@@ -9,10 +11,12 @@ use crate::{Fact, Purpose, rules::UNRESOLVED_REFERENCE, run::Context};
 /// A setting whose value the inputs do not decide.
 #[derive(Clone, Debug)]
 pub struct Late {
-    /// Its keys, without `settings`.
-    pub keys: Vec<String>,
+    /// Dotted, without `settings`.
+    path: &'static str,
+    /// A further key, which the user chose.
+    key: Option<String>,
     /// What decides it.
-    pub reason: String,
+    pub reason: Cow<'static, str>,
 }
 
 #[derive(Default)]
@@ -161,17 +165,25 @@ pub(crate) fn check_copies(weight: usize, pools: usize, span: Span) -> Option<Fa
 impl Late {
     /// The full dotted setting.
     pub fn key(&self) -> String {
-        touchpaper_core::dotted(
-            ["settings"].into_iter().chain(self.keys.iter().map(String::as_str)),
-        )
+        touchpaper_core::dotted(["settings"].into_iter().chain(self.keys()))
     }
 
-    /// `path` is dotted, and `key`, if any, is one further key.
-    pub(crate) fn new(path: &str, key: Option<&str>, reason: impl Into<String>) -> Self {
-        Self {
-            keys: path.split('.').chain(key).map(str::to_owned).collect(),
-            reason: reason.into(),
-        }
+    /// Its keys, without `settings`.
+    pub fn keys(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.path.split('.').chain(self.key.as_deref())
+    }
+
+    /// The key that the user chose, if it lies in the table at `path`.
+    pub(crate) fn key_in(&self, path: &str) -> Option<&str> {
+        self.key.as_deref().filter(|_| self.path == path)
+    }
+
+    pub(crate) fn new(
+        path: &'static str,
+        key: Option<&str>,
+        reason: impl Into<Cow<'static, str>>,
+    ) -> Self {
+        Self { path, key: key.map(str::to_owned), reason: reason.into() }
     }
 }
 

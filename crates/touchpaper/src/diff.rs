@@ -99,7 +99,7 @@ impl Compiler {
 /// The settings of `own`, with a stand-in for each value that comes later and that `other` can be held against.
 fn with_late_values<'n>(own: &'n Outcome, other: Option<&Outcome>) -> Table<'n> {
     let is_set_by_other = |late: &Late| {
-        let mut keys = late.keys.iter();
+        let mut keys = late.keys();
         let first = other.zip(keys.next()).and_then(|(other, key)| other.settings.get(key));
         keys.fold(first, |value, key| value?.get(key)).is_some()
     };
@@ -109,9 +109,9 @@ fn with_late_values<'n>(own: &'n Outcome, other: Option<&Outcome>) -> Table<'n> 
     let lacking = own.lacks.iter().map(|fact| Late::from(*fact)).filter(is_set_by_other);
 
     let mut settings = own.settings.borrowed();
-    for Late { keys, reason } in late.chain(lacking) {
-        let stand_in = Value::new(Data::Partial(reason.into()), Span::NONE);
-        let nested = keys.into_iter().rfold(stand_in, |value, key| {
+    for late in late.chain(lacking) {
+        let stand_in = Value::new(Data::Partial(late.reason.clone()), Span::NONE);
+        let nested = late.keys().map(str::to_owned).rfold(stand_in, |value, key| {
             Table::from_entries(vec![Entry::new(key, value)], |_, _| ()).into()
         });
         if let Data::Table(nested) = nested.into_data() {

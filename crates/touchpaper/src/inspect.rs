@@ -68,7 +68,7 @@ impl Node {
 
     /// Each setting that Karpenter adds only at launch, and what decides it.
     pub fn decided_at_launch(&self) -> impl Iterator<Item = (String, &str)> {
-        self.0.late.iter().map(|late| (late.key(), late.reason.as_str()))
+        self.0.late.iter().map(|late| (late.key(), &*late.reason))
     }
 
     fn entries(&self, path: &'static str) -> impl Iterator<Item = &Entry<'static>> {

@@ -60,7 +60,7 @@ impl UserData {
 
     /// Each setting that Karpenter adds only at launch, and what decides it.
     pub fn decided_at_launch(&self) -> impl Iterator<Item = (String, &str)> {
-        self.late.iter().map(|late| (late.key(), late.reason.as_str()))
+        self.late.iter().map(|late| (late.key(), &*late.reason))
     }
 
     /// The warnings about Rust values. Those about files are in [`Rendered::report`](crate::Rendered::report).

@@ -141,8 +141,8 @@ impl Conformer<'_> {
     fn is_secret_elsewhere(&self, key: &str) -> bool {
         let mut secrets = self
             .registry
-            .settings
-            .iter()
+            .settings()
+            .map(|(_, setting)| setting)
             .filter(|setting| setting.secrecy != crate::Secrecy::Public);
         secrets.any(|setting| setting.path.rsplit('.').next() == Some(key))
     }

@@ -64,16 +64,12 @@ impl<'c> Conformer<'c> {
             if table.get(field).is_none() && all_known() {
                 let message =
                     format!("`{trail}` lacks `{field}`, so the node refuses all of its settings");
-                let example = branch.child(field).and_then(|child| self.declared(child));
+                let example = branch.child(field).and_then(|child| self.registry.setting_of(child));
                 let help = format!("add `{field} = {}`", example.map_or("…", Setting::example));
                 let fault = Fault::new(&rules::MISSING_SETTING, trail.span(), message);
                 self.faults.push(fault.key(format!("{trail}.{field}")).help(help).if_complete());
             }
         }
-    }
-
-    fn declared(&self, branch: &Branch) -> Option<&'c Setting> {
-        self.registry.settings.get(branch.setting?)
     }
 
     fn entry(&mut self, table: &'c Branch, entry: &mut Entry<'_>, outer: &Trail<'_>) {
@@ -104,8 +100,10 @@ impl<'c> Conformer<'c> {
             value.refused = true;
             return;
         }
-        match (self.declared(branch), &mut value.data) {
-            (Some(setting), _) => self.setting(setting, branch, value, &trail, fixed.is_none()),
+        match (branch.setting, &mut value.data) {
+            (Some((_, setting)), _) => {
+                self.setting(setting, branch, value, &trail, fixed.is_none())
+            }
             (None, Data::Table(inner)) => self.table(branch, inner, &trail),
             (None, Data::Null) => value.data = Data::Table(Table::default()),
             (None, Data::Unknown) => self.unchecked += 1,

@@ -1,6 +1,6 @@
 //! A set of sections, joined into one model.
 
-use std::{error, fmt};
+use std::{error, fmt, sync::OnceLock};
 
 use super::Branch;
 use crate::{BlockType, Rule, Section, Setting, rules};
@@ -8,9 +8,8 @@ use crate::{BlockType, Rule, Section, Setting, rules};
 /// Sections in order of name, with their declarations joined. No two own the same path.
 pub struct Registry {
     sections: Vec<&'static dyn Section>,
-    pub(crate) settings: Vec<Setting>,
-    /// For each section, where its settings end.
-    ends: Vec<usize>,
+    /// Made when first asked for, since checking a clean file needs only the tree.
+    settings: OnceLock<Vec<(&'static str, Setting)>>,
     pub(crate) root: Branch,
     absent: Vec<Absent>,
 }
@@ -44,16 +43,14 @@ impl Registry {
                 .iter()
                 .flat_map(crate::Group::spell_out)
                 .next()
-                .map(|setting| setting.path())
+                .map(|(setting, _)| setting.path())
         };
         sections.dedup_by(|a, b| a.name() == b.name() && first_path(*a) == first_path(*b));
         if let Some(pair) = sections.windows(2).find(|pair| pair[0].name() == pair[1].name()) {
             return Err(RegistryError(format!("two sections are named `{}`", pair[0].name())));
         }
 
-        let (mut root, mut settings, mut ends) =
-            (Branch::default(), Vec::with_capacity(320), Vec::new());
-        let mut blocks = Vec::new();
+        let (mut root, mut count, mut blocks) = (Branch::default(), 0, Vec::new());
         for section in &sections {
             let taken = |what: &str| {
                 RegistryError(format!(
@@ -61,11 +58,12 @@ impl Registry {
                     section.name()
                 ))
             };
-            for setting in section.settings().iter().flat_map(crate::Group::spell_out) {
-                root.declare(&setting, settings.len()).map_err(|()| taken(&setting.path()))?;
-                settings.push(setting);
-            }
-            ends.push(settings.len());
+            section.settings().iter().flat_map(crate::Group::spell_out).try_for_each(
+                |(setting, own)| {
+                    count += 1;
+                    root.declare(&setting, own, count - 1).map_err(|()| taken(&setting.path()))
+                },
+            )?;
             for block in section.blocks() {
                 if blocks.contains(&block.name()) {
                     return Err(taken(block.name()));
@@ -73,7 +71,8 @@ impl Registry {
                 blocks.push(block.name());
             }
         }
-        Ok(Self { sections, settings, ends, root, absent: Vec::new() })
+        root.sum_up();
+        Ok(Self { sections, settings: OnceLock::new(), root, absent: Vec::new() })
     }
 
     /// Has the settings of a section that was left out reported as such, and not as typos.
@@ -93,9 +92,23 @@ impl Registry {
 
     /// Every setting, with the name of its section.
     pub fn settings(&self) -> impl Iterator<Item = (&'static str, &Setting)> {
-        self.settings.iter().enumerate().map(|(index, setting)| {
-            (self.sections[self.ends.partition_point(|end| *end <= index)].name(), setting)
-        })
+        self.spelled_out().iter().map(|(section, setting)| (*section, setting))
+    }
+
+    fn spelled_out(&self) -> &[(&'static str, Setting)] {
+        let of = |section: &'static dyn Section| {
+            section
+                .settings()
+                .iter()
+                .flat_map(crate::Group::spell_out)
+                .map(|(setting, _)| (section.name(), setting))
+        };
+        self.settings.get_or_init(|| self.sections().flat_map(of).collect())
+    }
+
+    pub(crate) fn setting_of(&self, branch: &Branch) -> Option<&Setting> {
+        let (index, _) = branch.setting?;
+        self.spelled_out().get(index).map(|(_, setting)| setting)
     }
 
     /// Every NodeSpec block.
@@ -122,7 +135,12 @@ impl Registry {
 
     /// The setting at `keys`, which leave out `settings`.
     pub fn setting(&self, keys: &[&str]) -> Option<&Setting> {
-        self.settings.get(self.branch(keys)?.setting?)
+        self.setting_of(self.branch(keys)?)
+    }
+
+    /// Whether `keys` lead to a declared table, rather than to a setting or to nothing.
+    pub fn is_table(&self, keys: &[&str]) -> bool {
+        self.branch(keys).is_some_and(|branch| branch.setting.is_none())
     }
 
     /// Whether `keys` lead to a declared table or setting.

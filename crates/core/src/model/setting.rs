@@ -421,22 +421,27 @@ impl Group {
         self
     }
 
-    /// Each setting, with the group's defaults filled in.
-    pub(crate) fn spell_out(&self) -> impl Iterator<Item = Setting> {
-        let common = self.common;
+    /// Each setting with the group's defaults filled in, and as it was declared.
+    pub(crate) fn spell_out(&self) -> impl Iterator<Item = (Setting, &'static Setting)> {
+        let common = &self.common;
         self.settings.iter().flat_map(move |own| {
             let members = if own.members.is_empty() { &[("", "")] } else { own.members };
-            members.iter().map(move |&member| Setting {
-                prefix: common.path,
-                member,
-                since: own.since.max(common.since),
-                later_on: own.later_on.or(common.later_on),
-                variants: common.variants,
-                keys: common.keys,
-                example_keys: common.example_keys,
-                restarts: own.restarts.or(common.restarts),
-                restarts_on_ecs: own.restarts_on_ecs.or(common.restarts_on_ecs),
-                ..*own
+            members.iter().map(move |&member| {
+                (
+                    Setting {
+                        prefix: common.path,
+                        member,
+                        since: own.since.max(common.since),
+                        later_on: own.later_on.or(common.later_on),
+                        variants: common.variants,
+                        keys: common.keys,
+                        example_keys: common.example_keys,
+                        restarts: own.restarts.or(common.restarts),
+                        restarts_on_ecs: own.restarts_on_ecs.or(common.restarts_on_ecs),
+                        ..*own
+                    },
+                    own,
+                )
             })
         })
     }

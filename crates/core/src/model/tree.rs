@@ -1,6 +1,6 @@
 //! The declared paths as a tree, which the checker walks beside the user's.
 
-use crate::{Format, Release, Setting, Variants};
+use crate::{Format, Release, Setting, Variants, table::split_path};
 
 /// One step of a declared path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,17 +14,24 @@ pub(crate) enum Step {
 
 impl Setting {
     pub(crate) fn steps(&self) -> impl Iterator<Item = Step> + use<> {
-        let member = self.member.0;
-        let keys = self.prefix.split('.').chain(self.path.split('.')).filter(|key| !key.is_empty());
-        keys.flat_map(move |key| match key {
-            "<name>" => [Some(Step::Chosen), None],
-            "{}" => [Some(Step::Fixed(member)), None],
-            _ => match key.strip_suffix("[]") {
-                Some(list) => [Some(Step::Fixed(list)), Some(Step::Item)],
-                None => [Some(Step::Fixed(key)), None],
-            },
+        let (mut rest, mut after, member) = (self.prefix, self.path, self.member.0);
+        let mut is_list = false;
+        std::iter::from_fn(move || {
+            if std::mem::take(&mut is_list) {
+                return Some(Step::Item);
+            }
+            if rest.is_empty() {
+                rest = std::mem::take(&mut after);
+            }
+            let (key, deeper) = split_path(rest);
+            (rest, is_list) = (deeper.unwrap_or_default(), key.ends_with("[]"));
+            match key {
+                "" => None,
+                "<name>" => Some(Step::Chosen),
+                "{}" => Some(Step::Fixed(member)),
+                _ => Some(Step::Fixed(key.strip_suffix("[]").unwrap_or(key))),
+            }
         })
-        .flatten()
     }
 }
 
@@ -34,8 +41,8 @@ pub(crate) struct Branch {
     pub(crate) fixed: Vec<(&'static str, Branch)>,
     pub(crate) chosen: Option<Box<(&'static Format, Branch)>>,
     pub(crate) item: Option<Box<Branch>>,
-    /// Its index in the registry, if this is a setting.
-    pub(crate) setting: Option<usize>,
+    /// If this is a setting: its index in the registry, and its declaration without its group's defaults.
+    pub(crate) setting: Option<(usize, &'static Setting)>,
     pub(crate) alias: Option<&'static str>,
     pub(crate) stored_as: Option<&'static str>,
     /// The feature that would have declared it.
@@ -113,13 +120,12 @@ impl Branch {
     }
 
     /// Adds the setting at `index` of the registry, unless its path overlaps another's.
-    pub(crate) fn declare(&mut self, setting: &Setting, index: usize) -> Result<(), ()> {
-        let mut first = [Release::LATEST; Variants::COUNT];
-        let mut settled = Release::FIRST;
-        for (position, family) in setting.variants.each() {
-            first[position] = setting.first_release(family);
-            settled = settled.max(first[position]);
-        }
+    pub(crate) fn declare(
+        &mut self,
+        setting: &Setting,
+        own: &'static Setting,
+        index: usize,
+    ) -> Result<(), ()> {
         let mut formats = setting.keys.iter();
         let mut steps = setting.steps().peekable();
         let mut below = if setting.tolerant == 0 { 0 } else { setting.steps().count() };
@@ -148,13 +154,33 @@ impl Branch {
                 }
                 Step::Item => branch.item.get_or_insert_default(),
             };
-            branch.variants = branch.variants.and(setting.variants);
-            branch.first = std::array::from_fn(|family| branch.first[family].min(first[family]));
-            branch.settled = branch.settled.max(settled);
-            branch.holds_secret |= setting.secrecy != crate::Secrecy::Public;
         }
-        let taken = branch.setting.replace(index).is_some();
+        (branch.variants, branch.holds_secret) =
+            (setting.variants, setting.secrecy != crate::Secrecy::Public);
+        for (position, family) in setting.variants.each() {
+            branch.first[position] = setting.first_release(family);
+            branch.settled = branch.settled.max(branch.first[position]);
+        }
+        let taken = branch.setting.replace((index, own)).is_some();
         if taken || !branch.fixed.is_empty() || branch.chosen.is_some() { Err(()) } else { Ok(()) }
+    }
+
+    /// Makes each table available wherever something in it is. Call it once all is declared.
+    pub(crate) fn sum_up(&mut self) {
+        let fixed = self.fixed.iter_mut().map(|(_, child)| child);
+        for child in fixed
+            .chain(self.chosen.as_mut().map(|chosen| &mut chosen.1))
+            .chain(self.item.as_deref_mut())
+        {
+            child.sum_up();
+            self.variants = self.variants.and(child.variants);
+            self.settled = self.settled.max(child.settled);
+            self.holds_secret |= child.holds_secret;
+            if self.first != child.first {
+                self.first =
+                    std::array::from_fn(|family| self.first[family].min(child.first[family]));
+            }
+        }
     }
 
     /// Marks a path as belonging to a section that was not built in.

@@ -13,6 +13,8 @@ const ALLOW: &str = "touchpaper: allow(";
 pub(super) struct Line<'s, 'c> {
     source: Source<'s>,
     concealed: &'c [Span],
+    /// The end of the last line that has any text, to which a fault at the very end belongs.
+    last: usize,
     number: usize,
     bytes: Range<usize>,
     /// Nothing from this byte on may be shown.
@@ -27,6 +29,7 @@ impl<'s, 'c> Line<'s, 'c> {
         let mut line = Self {
             source,
             concealed,
+            last: source.text().trim_end_matches(['\r', '\n']).len(),
             number: 1,
             bytes: 0..0,
             hidden: 0,
@@ -63,9 +66,7 @@ impl<'s, 'c> Line<'s, 'c> {
     /// Moves to `fault`, which must not start before the previous one, and gives its column.
     pub(super) fn advance_to(&mut self, fault: Range<usize>) -> (usize, Excerpt) {
         let text = self.source.text();
-        // A fault at the very end belongs to the last line that has any text.
-        let last = text.trim_end_matches(['\r', '\n']).len();
-        let at = text.floor_char_boundary(fault.start.min(last)).max(self.counted.0);
+        let at = text.floor_char_boundary(fault.start.min(self.last)).max(self.counted.0);
         if at > self.bytes.end {
             let skipped = &text.as_bytes()[self.bytes.end..at];
             self.number += memchr::memchr_iter(b'\n', skipped).count();

@@ -209,10 +209,8 @@ impl<'d> Class<'d> {
         else {
             return;
         };
-        let late = self.late.iter().filter(|late| late.keys[1] == "node-labels");
-        for (key, _) in
-            late.filter_map(|late| labels.remove(late.keys.last()?)).map(Entry::into_parts)
-        {
+        let late = self.late.iter().filter_map(|late| late.key_in(pool::LABELS));
+        for (key, _) in late.filter_map(|key| labels.remove(key)).map(Entry::into_parts) {
             let message = format!(
                 "the label `{}` never reaches the node: Karpenter chooses its value at launch",
                 key.as_str()

@@ -13,7 +13,7 @@ use crate::{
     run::Context,
 };
 
-const LABELS: &str = "kubernetes.node-labels";
+pub(super) const LABELS: &str = "kubernetes.node-labels";
 const CAPACITY_TYPE: &str = "karpenter.sh/capacity-type";
 const NODE_POOL: &str = "karpenter.sh/nodepool";
 const UNREGISTERED: &str = "karpenter.sh/unregistered";

@@ -38,7 +38,7 @@ fn overlay<'d>(registry: &Registry, path: &[&str], base: Table<'d>, pool: Table<
 /// Where it does, `{env: prod}` is a map with the key `env`, and not a reference.
 fn holds_chosen_keys(registry: &Registry, path: &[&str]) -> bool {
     match path {
-        ["settings", below @ ..] => registry.setting(below).is_none(),
+        ["settings", below @ ..] => registry.is_table(below) || !registry.knows(below),
         block => block.len() == 1,
     }
 }

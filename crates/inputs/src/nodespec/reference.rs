@@ -69,7 +69,7 @@ impl<'r> References<'r> {
     }
 
     fn resolve_setting(&self, value: &mut Value<'_>, path: &[&str]) {
-        let is_setting = self.cx.registry.setting(path).is_some() || !self.cx.registry.knows(path);
+        let is_setting = !self.cx.registry.is_table(path);
         match (is_setting.then(|| self.resolve(value)).flatten(), value.data_mut()) {
             // Left unquoted, as it were, so that the setting decides its type.
             (Some(text), data) if text.known().is_some() => {

@@ -116,6 +116,12 @@ fn blocks_and_manifest_fields_keep_their_secrets() {
     let spec = "apiVersion: touchpaper/v1\nkind: NodeSpec\n";
     let kubeadm = "apiVersion: bootstrap.cluster.x-k8s.io/v1beta2\nkind: KubeadmConfig\nspec:\n  format: bottlerocket\n  joinConfiguration:\n    ";
     let texts = [
+        format!("{spec}registry: {{credentials: [{{registry: a, password: a,{MARKER}}}]}}"),
+        format!("{spec}settings: {{container-registry: {{mirrors: {{password: {MARKER}}}}}}}"),
+        format!(
+            "{spec}settings: {{kubernetes: {{node-taints: {{bootstrap-token: abcdef.{MARKER}}}}}}}"
+        ),
+        format!("{spec}settings: {{pki: {{a: {{data: {MARKER}}}}}}}"),
         format!("{spec}registry: {{credentials: [{{password: [{MARKER}]}}]}}"),
         format!("{spec}registry:\n  credentials:\n    - pasword: {MARKER}"),
         format!(

@@ -5,6 +5,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    convert::identity,
     path::{Path, PathBuf},
 };
 
@@ -33,9 +34,12 @@ struct Checked<'f> {
 pub(crate) fn check(paths: &[PathBuf], options: &ReadOptions) -> Result<Summary> {
     let configs = options.configs();
     let found = walk::find(paths, &configs, || options.jobs())?;
-    let mut alone = check_sets(first_sets(&found.files), &configs, options)?;
+    let check_sets = |sets, mark| check_sets(sets, mark, &configs, options);
+    let mut alone = check_sets(first_sets(&found.files), identity)?;
     drop_files_read_by_terraform(&mut alone);
-    let paired = check_sets(pools_with_classes(&alone), &configs, options)?;
+    let templates = take_likely_templates(&mut alone);
+    alone.extend(check_sets(templates, Input::template)?);
+    let paired = check_sets(pools_with_classes(&alone), identity)?;
 
     let mut summary = Summary { notes: found.notes, ..Summary::default() };
     let joined: HashSet<&Path> =
@@ -84,12 +88,14 @@ fn first_sets(files: &[File]) -> Vec<Vec<&File>> {
 
 fn check_sets<'f>(
     sets: Vec<Vec<&'f File>>,
+    mark: fn(Input) -> Input,
     configs: &Configs,
     options: &ReadOptions,
 ) -> Result<Vec<Checked<'f>>> {
     let check = |files: Vec<&'f File>| {
         let open = |file: &&File| {
             files::input(&file.path)
+                .map(mark)
                 .map(|input| if file.discovered { input.discovered() } else { input })
         };
         let inputs = files.iter().map(open).collect::<Result<Vec<_>>>()?;
@@ -122,6 +128,20 @@ fn drop_files_read_by_terraform(checked: &mut Vec<Checked<'_>>) {
                 || !set.files[0].path.canonicalize().is_ok_and(|path| consumed.contains(&path))
         });
     }
+}
+
+/// Takes out the files that fail as they stand, and that fit a path which Terraform computes.
+fn take_likely_templates<'f>(checked: &mut Vec<Checked<'f>>) -> Vec<Vec<&'f File>> {
+    let patterns: BTreeSet<_> =
+        checked.iter().flat_map(|set| &set.report.links().templates).cloned().collect();
+    let is_likely = |set: &mut Checked<'_>| {
+        let name = format!("/{}", files::name(&set.files[0].path));
+        let fits = |(folder, ending): &(String, String)| {
+            set.files[0].path.starts_with(folder) && name.ends_with(ending)
+        };
+        set.report.has_errors() && !Input::is_terraform(&name) && patterns.iter().any(fits)
+    };
+    checked.extract_if(.., is_likely).map(|set| set.files).collect()
 }
 
 /// For each choice of class files, one set that holds them and the files of their pools.

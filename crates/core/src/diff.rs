@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, fmt};
 use serde::Serialize;
 
 use crate::{
-    Data, Inline, Kind, Registry, Release, Secrecy, Setting, Table, Value, Variants, dotted,
-    mentions_secret, one_line, report::without_userinfo,
+    Data, Format, Inline, Kind, Registry, Release, Secrecy, Setting, Table, Value, Variants,
+    dotted, mentions_secret, one_line, report::without_userinfo,
 };
 
 /// How a setting differs.
@@ -114,7 +114,8 @@ fn change(
     [old, new]: [Option<&Value<'_>>; 2],
 ) -> Option<Change> {
     let meaning = |value: &Value<'_>| {
-        let mut value = value.owned();
+        let respelled = format(setting, value).and_then(|format| format.meaning?(value.as_str()?));
+        let mut value = respelled.map_or_else(|| value.owned(), Value::from);
         setting.and_then(|setting| setting.meaning).inspect(|meaning| meaning(&mut value));
         value
     };
@@ -153,8 +154,12 @@ fn change(
 }
 
 fn summary(setting: Option<&Setting>, value: &Value<'_>) -> Option<String> {
+    format(setting, value)?.summarise?(value.as_str()?)
+}
+
+fn format(setting: Option<&Setting>, value: &Value<'_>) -> Option<&'static Format> {
     match setting?.kind.form(Release::LATEST, &mut |form| form.has_type_of(&value.data))? {
-        Kind::Text(format) => format.summarise?(value.as_str()?),
+        Kind::Text(format) => Some(format),
         _ => None,
     }
 }

@@ -65,7 +65,8 @@ pub const DURATION: Format =
     Format::new("a duration in the order h, m, s, ms, such as \"90s\" or \"1h30m\"", |text| {
         is_duration(text, &["h", "m", "s", "ms"])
     })
-    .pattern("^([0-9.]+(h|m|s|ms))+$");
+    .pattern("^([0-9.]+(h|m|s|ms))+$")
+    .compared_as(crate::duration::go_duration);
 
 /// Whether `text` is numbers that each have one of `units`, in that order and each at most once.
 pub fn is_duration(text: &str, units: &[&str]) -> bool {

@@ -49,8 +49,8 @@ pub struct Outcome {
     pub toml: String,
     /// Its settings. Empty unless they were asked for.
     pub settings: Table<'static>,
-    /// The settings that reach it outside its user data. Empty unless settings were asked for.
-    pub aside: Table<'static>,
+    /// The settings that reach it outside its user data, if any can and they were asked for.
+    pub aside: Option<Table<'static>>,
     /// Text whose bytes decide whether nodes are replaced. Empty unless settings were asked for.
     pub bytes: String,
     /// The variant families that it may be.
@@ -97,8 +97,8 @@ impl<'a> Draft<'a> {
         let (mut faults, mut unchecked) =
             (self.faults, self.unchecked + if has_stand_ins { 0 } else { compiled.unchecked });
         faults.append(&mut compiled.faults);
-        let mut aside_settings = Table::default();
-        if let Some(aside) = self.aside {
+        let mut aside_settings = self.aside;
+        if let Some(aside) = aside_settings.take_if(|aside| !aside.is_empty()) {
             let aside = Node::new(span, aside).compile(
                 cx.registry,
                 cx.sources,
@@ -107,7 +107,7 @@ impl<'a> Draft<'a> {
             );
             faults.extend(aside.faults);
             unchecked += aside.unchecked;
-            aside_settings = aside.settings;
+            aside_settings = Some(aside.settings);
         }
         faults.retain(|fault| {
             !(self.has_gaps && fault.needs_complete()
@@ -119,7 +119,7 @@ impl<'a> Draft<'a> {
             span,
             toml: String::new(),
             settings: Table::default(),
-            aside: Table::default(),
+            aside: None,
             bytes: String::new(),
             variants: target.variants(),
             late: self.late,
@@ -127,7 +127,7 @@ impl<'a> Draft<'a> {
         };
         if cx.purpose == Purpose::Inspect {
             outcome.settings = compiled.settings.owned();
-            outcome.aside = aside_settings.owned();
+            outcome.aside = aside_settings.as_ref().map(Table::owned);
             outcome.bytes =
                 [delivery.verbatim.unwrap_or(&compiled.toml), self.written.unwrap_or_default()]
                     .concat();

@@ -286,7 +286,9 @@ impl<'s> Fields<'s> {
     ) {
         let known = || known.iter().copied().flatten().copied();
         for entry in map.entries() {
-            let Some(name) = entry.name().filter(|name| !known().any(|field| field == *name))
+            let Some(name) = entry
+                .name()
+                .filter(|name| !known().any(|field| field == *name) && *name != "$patch")
             else {
                 continue;
             };

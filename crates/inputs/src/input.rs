@@ -15,6 +15,7 @@ pub struct Input {
     name: String,
     bytes: Vec<u8>,
     discovered: bool,
+    template: bool,
 }
 
 impl Input {
@@ -23,13 +24,18 @@ impl Input {
 
     /// A file that the user named. Unless it is a manifest or Terraform, it is judged as user data.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), bytes: bytes.into(), discovered: false }
+        Self { name: name.into(), bytes: bytes.into(), discovered: false, template: false }
     }
 
     /// Marks a file that was merely found in a folder. It is passed over unless it shows signs of
     /// Bottlerocket.
     pub fn discovered(self) -> Self {
         Self { discovered: true, ..self }
+    }
+
+    /// Marks a file that something fills in, although its name does not say so.
+    pub fn template(self) -> Self {
+        Self { template: true, ..self }
     }
 
     /// Its name.
@@ -89,12 +95,13 @@ pub(crate) struct File<'s> {
     pub(crate) format: Format,
     pub(crate) discovered: bool,
     pub(crate) gzipped: bool,
+    marked_as_template: bool,
 }
 
 impl File<'_> {
     /// Whether its name or place says that something fills it in.
     pub(crate) fn is_template(&self) -> bool {
-        template_stem(self.source.name()).is_some() || self.is_in_chart()
+        self.marked_as_template || template_stem(self.source.name()).is_some() || self.is_in_chart()
     }
 
     pub(crate) fn is_in_chart(&self) -> bool {
@@ -115,7 +122,7 @@ impl File<'_> {
 impl<'s> Run<'s> {
     /// Makes text of `input`. `None` if it is passed over, or reported as unreadable.
     pub(crate) fn open(&mut self, input: Input) -> Option<File<'s>> {
-        let Input { name, mut bytes, discovered } = input;
+        let Input { name, mut bytes, discovered, template } = input;
         if discovered
             && !Input::is_terraform(&name)
             && !self.has_signs(&name, &String::from_utf8_lossy(&bytes))
@@ -185,7 +192,7 @@ impl<'s> Run<'s> {
             // Places in the decoded text are not places in the file.
             self.sources.pin(source.span(0..source.text().len()));
         }
-        Some(File { source, format, discovered, gzipped })
+        Some(File { source, format, discovered, gzipped, marked_as_template: template })
     }
 
     fn refuse<T>(&mut self, name: String, fault: impl FnOnce(Source<'_>) -> Fault) -> Option<T> {

@@ -39,6 +39,19 @@ pub(crate) fn is_for_another_os(text: &str) -> bool {
         .any(|start| text.trim_start().starts_with(start))
 }
 
+/// Whether a template is TOML, rather than a program or YAML that speaks of `settings` too.
+pub(crate) fn may_be_toml(name: &str, text: &str) -> bool {
+    let has_header = || {
+        text.lines().any(|line| {
+            line.trim_start_matches(['\u{feff}', ' ', '\t']).starts_with("[settings")
+                || line.trim_start().starts_with("[[settings")
+        })
+    };
+    let file = name.rsplit(['/', '\\']).next().unwrap_or(name);
+    let has_no_type = file.matches('.').count() < 2 && text.contains('=');
+    !is_for_another_os(text) && (file.contains(".toml") || has_no_type || has_header())
+}
+
 impl Run<'_> {
     /// Whether a line of `text` opens or sets something in a real table below `settings`.
     pub(crate) fn is_user_data(&self, text: &str) -> bool {

@@ -37,6 +37,8 @@ pub struct Links {
     pub wanted_classes: Vec<String>,
     /// The files that Terraform reads, which have been checked in that light.
     pub consumed: Vec<String>,
+    /// The folder and the ending of each template whose path Terraform computes.
+    pub templates: Vec<(String, String)>,
 }
 
 /// What stays the same throughout a run.

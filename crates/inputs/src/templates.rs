@@ -17,8 +17,12 @@ impl<'s> Run<'s> {
         let text = file.source.text();
         let is_go = file.is_in_chart()
             || text.contains("{{") && !text.contains("${") && !text.contains("%{");
-        let parts =
-            if is_go { template::go_template(file.source) } else { self.terraform_template(file) };
+        let is_jinja = text.contains("{%") && text.contains("%}");
+        let parts = match () {
+            () if is_jinja => None,
+            () if is_go => template::go_template(file.source),
+            () => self.terraform_template(file),
+        };
         let Some(parts) = parts else { return self.count_unchecked(1) };
         let outline = template::outline(&parts);
         match file.format {
@@ -27,7 +31,8 @@ impl<'s> Run<'s> {
             #[cfg(feature = "toml")]
             Format::Toml
                 if !file.discovered
-                    || self.is_user_data(&outline) && !recognise::is_for_another_os(&outline) =>
+                    || self.is_user_data(&outline)
+                        && recognise::may_be_toml(file.source.name(), &outline) =>
             {
                 let carrier = crate::raw::Carrier {
                     is_fragment: true,
@@ -42,10 +47,14 @@ impl<'s> Run<'s> {
 
     fn terraform_template(&mut self, file: File<'s>) -> Option<Vec<Part<'s>>> {
         let text = file.source.text();
+        let is_terraform = file.source.name().ends_with(".tftpl") || text.contains("%{");
+        if !is_terraform && let Some(parts) = template::shell_variables(file.source) {
+            return Some(parts);
+        }
         #[cfg(feature = "terraform")]
         match crate::terraform::template(self, file.source) {
             Ok(parts) => return Some(parts),
-            Err(fault) if file.source.name().ends_with(".tftpl") || text.contains("%{") => {
+            Err(fault) if is_terraform => {
                 if !file.discovered || !recognise::is_for_another_os(text) {
                     self.report(*fault);
                 }

@@ -8,7 +8,7 @@ use touchpaper_core::{
     diff::{self, Change, ChangeKind},
     one_line,
 };
-use touchpaper_inputs::{Late, Outcome};
+use touchpaper_inputs::{Fact, Late, Outcome};
 
 use crate::{Compiler, Error, Inspection};
 
@@ -89,11 +89,16 @@ impl Compiler {
             bytes_differ: old.map(|node| &node.bytes) != new.map(|node| &node.bytes),
             changes,
             decided_at_launch: both()
-                .flat_map(|node| &node.late)
+                .flat_map(|node| node.late.iter().cloned().chain(payload(node)))
                 .map(|late| one_line(&late.key()).into_owned())
                 .collect(),
         }
     }
+}
+
+/// Much of a kubeadm manifest reaches the node only through this, which a controller writes.
+fn payload(node: &Outcome) -> Option<Late> {
+    node.lacks.contains(&Fact::BootstrapPayload).then(|| Fact::BootstrapPayload.into())
 }
 
 /// The settings of `own`, with a stand-in for each value that comes later and that `other` can be held against.
@@ -109,6 +114,16 @@ fn with_late_values<'n>(own: &'n Outcome, other: Option<&Outcome>) -> Table<'n> 
     let lacking = own.lacks.iter().map(|fact| Late::from(*fact)).filter(is_set_by_other);
 
     let mut settings = own.settings.borrowed();
+    // EKS gives a managed group its labels and taints. Bare user data says nothing of those.
+    let registers = |other: &Outcome| {
+        other.aside.is_some()
+            || ["kubernetes.node-labels", "kubernetes.node-taints"]
+                .iter()
+                .any(|path| other.settings.find(path).is_some())
+    };
+    if let Some(aside) = own.aside.as_ref().filter(|_| other.is_none_or(registers)) {
+        settings.merge(aside.borrowed(), &mut |_, _, _| ());
+    }
     for late in late.chain(lacking) {
         let stand_in = Value::new(Data::Partial(late.reason.clone()), Span::NONE);
         let nested = late.keys().map(str::to_owned).rfold(stand_in, |value, key| {

@@ -72,8 +72,9 @@ impl Node {
     }
 
     fn entries(&self, path: &'static str) -> impl Iterator<Item = &Entry<'static>> {
-        [&self.0.settings, &self.0.aside]
+        [&self.0.settings]
             .into_iter()
+            .chain(&self.0.aside)
             .filter_map(|table| table.find(path))
             .flat_map(Value::entries)
     }

@@ -71,6 +71,21 @@ fn nodes_pair_by_name() {
 }
 
 #[test]
+fn equal_durations_are_no_change() {
+    let toml = |period: &str| format!("settings.kubernetes.shutdown-grace-period = '{period}'");
+    between(&toml("90s"), &toml("1m30s")).run("diff old new").ends(0, "the bytes differ");
+    between(&toml("90s"), &toml("1m31s")).run("diff old new").ends(1, "\"90s\" -> \"1m31s\"");
+}
+
+#[test]
+fn the_labels_of_a_managed_group_count() {
+    let group = "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {name: a}\nmanagedNodeGroups:\n- name: a\n  amiFamily: Bottlerocket\n";
+    let labelled = format!("{group}  labels: {{team: ml}}\n");
+    between(group, &labelled).run("diff old new").ends(1, "+ settings.kubernetes.node-labels.team");
+    between("[settings]\n", &labelled).run("diff old new").ends(0, "no change");
+}
+
+#[test]
 fn karpenter_says_what_comes_at_launch() {
     let old = format!("{POOL}---\n{CLASS}");
     between(&old, &old)

@@ -61,9 +61,9 @@ fn a_number_of_a_manifest_loses_its_quotes() {
 
 #[test]
 fn a_guess_is_not_applied() {
-    let toml = "[settings]\nmtod = \"a\"\nnetwork.no-proxy = \"a, b\"\n";
+    let toml = "[settings]\nmtod = \"a\"\nnetwork.no-proxy = \"a, b\"\nkernel.sysctl.a = true\n";
     let sandbox = Sandbox::with(&[("a.toml", toml)]);
-    sandbox.run("check --fix a.toml").ends(1, "2 errors");
+    sandbox.run("check --fix a.toml").ends(1, "3 errors");
     assert_eq!(sandbox.read("a.toml"), toml);
     sandbox.pipe(toml, "check --fix -").ends(2, "standard input");
 }

@@ -91,6 +91,39 @@ fn a_file_that_terraform_fills_in_is_a_template() {
 }
 
 #[test]
+fn a_file_that_fits_a_computed_path_is_a_template() {
+    let main = "locals {\n  a = templatefile(\"${path.module}/data/${var.os}.toml\", {})\n}\n";
+    let toml = "[settings.kubernetes]\nmax-pods = ${pods}\nlog-levl = 1\n";
+    let sandbox =
+        Sandbox::with(&[("main.tf", main), ("data/a.toml", toml), ("other/a.toml", toml)]);
+    assert_eq!(
+        sandbox.findings(""),
+        [
+            "data/a.toml:3 unknown-setting",
+            "other/a.toml:2 syntax-error",
+            "other/a.toml:3 unknown-setting"
+        ]
+    );
+}
+
+#[test]
+fn other_template_languages_raise_no_false_error() {
+    let chart = format!(
+        "{CLASS}  userData: |\n{{{{ .Values.more | indent 4 }}}}\n    [settings.kernel]\n    lockdwon = 1\n"
+    );
+    let sandbox = Sandbox::with(&[
+        (
+            "shell.tmpl",
+            "[settings.kubernetes]\ncluster-name = \"$CLUSTER\"\nmax-pods = ${PODS:-110}\n",
+        ),
+        ("jinja.tpl", "[settings.kubernetes]\n{% if a %}\nmax-pods = {{ a }}\n{% endif %}\n"),
+        ("settings.py.tmpl", "import settings\nsettings.metrics = {'a': 1}\n"),
+        ("templates/class.yaml", &chart),
+    ]);
+    assert_eq!(sandbox.findings(""), ["templates/class.yaml:9 unknown-setting"]);
+}
+
+#[test]
 fn any_number_of_jobs_gives_the_same_report() {
     let sandbox = Sandbox::with(&[]);
     (0..200).for_each(|index| sandbox.write(&format!("{}/{index}.toml", index % 7), TYPO));

@@ -15,7 +15,10 @@ use serde::{
 };
 
 use super::types::SPANNED;
-use crate::{Data, Entry, Fault, Rule, Shown, Span, Text, Value, did_you_mean, dotted, rules};
+use crate::{
+    Data, Entry, Fault, Rule, Shown, Span, Text, Value, did_you_mean, dotted, mentions_secret,
+    rules,
+};
 
 /// Gives the text that a value such as `{file: ca.pem}` refers to, if it is such a reference.
 pub type Resolve<'r> = &'r dyn Fn(&Value<'_>) -> Option<Text<'static>>;
@@ -292,6 +295,19 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             entries.iter().partition(|entry| fields.contains(&entry.key.as_str()));
         for entry in unknown.iter().filter(|entry| !entry.key.partial) {
             let help = did_you_mean(entry.key.as_str(), fields.iter().copied());
+            // Between braces, a comma cuts an unquoted secret in two, and the rest becomes a key.
+            if help.is_none()
+                && matches!(entry.value.data, Data::Null)
+                && fields.iter().any(|field| mentions_secret(field))
+            {
+                let stray = self.inner("", entry.key.span, None);
+                stray.report(
+                    &rules::UNKNOWN_FIELD,
+                    "has a stray word",
+                    "quote any value that holds a comma",
+                );
+                continue;
+            }
             let help = help.unwrap_or_else(|| format!("the fields here are {}", fields.join(", ")));
             self.field(entry).report(&rules::UNKNOWN_FIELD, "is not a field of a NodeSpec", help);
         }

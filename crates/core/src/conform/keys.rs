@@ -138,7 +138,7 @@ impl Conformer<'_> {
         self.settle(value, trail);
     }
 
-    fn is_secret_elsewhere(&self, key: &str) -> bool {
+    pub(super) fn is_secret_elsewhere(&self, key: &str) -> bool {
         let mut secrets = self
             .registry
             .settings()

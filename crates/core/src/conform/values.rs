@@ -45,8 +45,9 @@ impl<'c> Conformer<'c> {
         if let Some(help) =
             place.setting.hint.filter(|_| trail.stored.is_some()).and_then(|hint| hint(value))
         {
-            let message =
-                format!("`{trail}` has the wrong shape, so the node refuses all of its settings");
+            let message = format!(
+                "`{trail}` cannot be written this way, so the node refuses all of its settings"
+            );
             self.faults.push(trail.fault(&rules::WRONG_TYPE, message).help(help));
             value.refused = true;
             return;
@@ -134,12 +135,21 @@ impl<'c> Conformer<'c> {
         value: &Value<'_>,
         trail: &Trail<'_>,
     ) -> Fault {
-        if place.is_secret() {
-            self.sources.conceal(value.span);
-        }
+        // What stands where a certificate belongs may be its key.
+        let is_withheld = place.is_secret()
+            || matches!(form, Some(Kind::Text(format)) if format.summarise.is_some());
         let span = value.span.or(trail.span());
+        if is_withheld {
+            self.sources.conceal(value.span);
+        } else if let Some(home) = self.home_of_stray_secret(value, trail) {
+            self.sources.conceal(value.span);
+            let message = format!(
+                "this value is not valid for `{trail}`, so the node refuses all of its settings"
+            );
+            return Fault::new(&rules::INVALID_VALUE, span, message).help(home);
+        }
         let shown = match &value.data {
-            _ if place.is_secret() => "this value".to_owned(),
+            _ if is_withheld => "this value".to_owned(),
             Data::String(text) => Shown(text).to_string(),
             Data::Integer(_) | Data::Float(_) => Inline(value).to_string(),
             _ => "this value".to_owned(),
@@ -183,6 +193,17 @@ impl<'c> Conformer<'c> {
             }
             _ => fault.help(must_be),
         }
+    }
+
+    /// Where a secret setting belongs, if `value` is one that followed the wrong header.
+    fn home_of_stray_secret(&self, value: &Value<'_>, trail: &Trail<'_>) -> Option<String> {
+        let key = Some(trail.name())
+            .filter(|key| value.as_text().is_some() && self.is_secret_elsewhere(key))?;
+        Some(
+            self.registry
+                .misplaced(key)
+                .map_or_else(|| "check the header above it".into(), |home| home.help(key)),
+        )
     }
 
     /// Readies for printing a value that no declaration types.

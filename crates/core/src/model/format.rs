@@ -8,6 +8,7 @@ pub struct Format {
     pub(crate) pattern: Option<&'static str>,
     pub(crate) advise: Option<fn(&str) -> Option<Advice>>,
     pub(crate) summarise: Option<fn(&str) -> Option<String>>,
+    pub(crate) meaning: Option<fn(&str) -> Option<String>>,
 }
 
 impl Format {
@@ -22,7 +23,7 @@ impl Format {
 
     /// The strings that `accepts` takes. `description` completes "it must be …".
     pub const fn new(description: &'static str, accepts: fn(&str) -> bool) -> Self {
-        Self { description, accepts, pattern: None, advise: None, summarise: None }
+        Self { description, accepts, pattern: None, advise: None, summarise: None, meaning: None }
     }
 
     /// A regular expression for the JSON schemas. It must match every accepted string.
@@ -40,6 +41,12 @@ impl Format {
     /// What a diff shows in place of a string that people cannot read.
     pub const fn summarise(mut self, summarise: fn(&str) -> Option<String>) -> Self {
         self.summarise = Some(summarise);
+        self
+    }
+
+    /// Gives one spelling to strings that mean the same, so that they are equal in a diff.
+    pub const fn compared_as(mut self, meaning: fn(&str) -> Option<String>) -> Self {
+        self.meaning = Some(meaning);
         self
     }
 

@@ -285,7 +285,7 @@ impl<'d> Lowering<'d> {
         let mut aside = Settings::default();
         aside.add(labels.into_iter().collect::<Labels<'_>>());
         aside.add(taints);
-        Some(aside.finish().0).filter(|table| !table.is_empty())
+        Some(aside.finish().0)
     }
 
     fn taints(&mut self) -> Vec<Taint<'d>> {

@@ -24,6 +24,7 @@ const FIELDS: [(&str, &str); 11] = [
     ("imageGCLowThresholdPercent", "kubernetes.image-gc-low-threshold-percent"),
     ("cpuCFSQuota", "kubernetes.cpu-cfs-quota-enforced"),
 ];
+const RESOURCES: [&str; 4] = ["cpu", "memory", "ephemeral-storage", "pid"];
 const EXPRESSION: &str = "an expression of the instance type";
 
 /// Returns each field that takes the place of a key of `settings.kubernetes`, with that key.
@@ -55,6 +56,10 @@ pub(super) fn lower<'d>(
                 Some(address) => settings.set(path, address),
                 None => late.push(Late::new(path, None, "from the kube-dns Service")),
             },
+            ("evictionSoftGracePeriod", None) => {
+                grace_periods(fields, kubelet);
+                continue;
+            }
             (_, None) => continue,
             ("maxPods" | "evictionMaxPodGracePeriod", _) => {
                 settings.set_some(path, fields.integer(kubelet, field).map(located))
@@ -75,6 +80,11 @@ pub(super) fn lower<'d>(
             }
             _ => {
                 let mut values = fields.text_map(kubelet, field);
+                if field.ends_with("Reserved") {
+                    fields.unknown(Map(given), &[&RESOURCES], Some(&REFUSES));
+                    values
+                        .retain(|(key, _)| key.known().is_none_or(|key| RESOURCES.contains(&key)));
+                }
                 let is_late = |value: &Text<'_>| {
                     value.known().is_some_and(|text| {
                         Quantity::parse(text).is_none() && text.contains([' ', '(', '*', '/', '_'])
@@ -114,6 +124,7 @@ fn cluster_dns<'d>(fields: &mut Fields<'_>, kubelet: Map<'d>) -> Option<Text<'d>
     addresses.into_iter().next()
 }
 
+/// Karpenter wants a threshold and a grace period in pairs, and both in `spec.kubelet`.
 fn grace_periods<'d>(fields: &mut Fields<'_>, kubelet: Map<'d>) -> Vec<(Text<'d>, Text<'d>)> {
     let thresholds = kubelet.get("evictionSoft");
     let mut periods = Vec::new();
@@ -133,7 +144,7 @@ fn grace_periods<'d>(fields: &mut Fields<'_>, kubelet: Map<'d>) -> Vec<(Text<'d>
         entry.name().is_some()
             && kubelet
                 .get("evictionSoftGracePeriod")
-                .is_some_and(|all| all.lacks(entry.key().as_str()))
+                .is_none_or(|all| all.lacks(entry.key().as_str()))
     }) {
         let fault = Fault::at_key(
             &REFUSES,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use touchpaper_core::{Fault, Settings, Table, Text, Value};
+use touchpaper_core::{Fault, Settings, Table, Text, Value, rules};
 use touchpaper_labels::{Labels, is_kubernetes_label};
 use touchpaper_taints::{Effect, Taint, Taints};
 
@@ -88,7 +88,16 @@ pub(super) fn lower<'d>(
         ));
     }
     let mut labels = labels(&mut fields, template, spec, late);
-    labels.retain(|(key, _)| own.iter().all(|(name, _)| *name != key.as_str()));
+    for (key, _) in
+        labels.extract_if(.., |(key, _)| own.iter().any(|(name, _)| *name == key.as_str()))
+    {
+        let fault = Fault::new(
+            &rules::OVERRIDDEN,
+            key.span(),
+            format!("Karpenter replaces the label `{}` by its own", key.as_str()),
+        );
+        fields.report(fault.key("spec.template.metadata.labels").help("remove it"));
+    }
     labels.extend(own.into_iter().filter_map(|(key, value)| Some((Text::from(key), value?))));
     settings.add(labels.into_iter().collect::<Labels<'_>>());
 

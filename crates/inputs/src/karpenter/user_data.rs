@@ -1,8 +1,6 @@
 //! What Karpenter makes of `userData` when it decodes it into its own structures.
 
-use touchpaper_core::{
-    Data, Entry, Fault, Guess, Inline, Release, Severity, Table, Text, Value, dotted,
-};
+use touchpaper_core::{Data, Entry, Fault, Inline, Release, Severity, Table, Text, Value, dotted};
 
 use super::{DROPS, REFUSES};
 use crate::run::Context;
@@ -31,6 +29,13 @@ const DROPPED: [(&str, &str); 18] = [
     ("standalone-mode", ELSEWHERE),
     ("static-pods-enabled", ELSEWHERE),
 ];
+/// The tables of named entries that Karpenter decodes into fixed fields.
+const STRUCTURES: [&[&str]; 4] = [
+    &["bootstrap-commands"],
+    &["kubernetes", "credential-providers"],
+    &["kubernetes", "memory-manager-reserved-memory"],
+    &["kubernetes", "static-pods"],
+];
 const ELSEWHERE: &str =
     "set it from a bootstrap command with `apiclient set`, or use `amiFamily: Custom`";
 
@@ -47,6 +52,12 @@ pub(super) fn filter(
         .or(touchpaper_core::Target::new(release, None))
         .or(cx.options.fallback_target)
         .release();
+    settings.retain(|entry| {
+        entry.name() != Some("kubernetes") || filter.is_table(&["kubernetes"], entry)
+    });
+    for path in STRUCTURES {
+        filter.drop_unknown_fields(settings, path, path, release);
+    }
     if let Some(kubernetes) = settings.get_mut("kubernetes").and_then(Value::as_table_mut) {
         kubernetes.retain(|entry| filter.keeps(entry, release));
         for provider in tables(kubernetes, "credential-providers") {
@@ -108,6 +119,72 @@ impl Filter<'_> {
         self.faults.push(fault.key(dotted(["settings", "kubernetes", entry.key().as_str()])));
     }
 
+    /// Karpenter lays its own values over some tables, so the model would not see what is wrong with them.
+    fn is_table(&mut self, path: &[&str], entry: &Entry<'_>) -> bool {
+        let data = entry.value().data();
+        let is_table = matches!(data, Data::Table(_) | Data::Unknown);
+        if !is_table {
+            let key = dotted(["settings"].iter().chain(path).copied());
+            let message = format!(
+                "`{key}` must be a table, not {}, so Karpenter launches nothing",
+                data.type_name()
+            );
+            let help = format!("write its keys under [{key}], with single brackets");
+            self.cx.sources.conceal(entry.value().span());
+            self.faults.push(Fault::new(&REFUSES, entry.key().span(), message).key(key).help(help));
+        }
+        is_table
+    }
+
+    /// Whether `entry` of the table at `path` is a setting. Karpenter drops any other.
+    fn is_known(&mut self, path: &[&str], entry: &Entry<'_>, release: Release) -> bool {
+        let Some(name) =
+            entry.name().filter(|name| !self.cx.registry.knows(&[path, &[name]].concat()))
+        else {
+            return true;
+        };
+        self.cx.sources.conceal(entry.value().span());
+        let guess = self.cx.registry.guess(path, name);
+        let is_harmless = path.len() > 1 || release.is_beyond_known();
+        let severity =
+            if guess.is_none() && is_harmless { Severity::Warning } else { Severity::Error };
+        let key = dotted(["settings"].iter().chain(path).copied().chain([name]));
+        let fault = Fault::new(
+            &DROPS,
+            entry.key().span(),
+            format!("Karpenter drops `{key}`, which is not a known setting"),
+        );
+        self.faults.push(
+            fault
+                .key(key)
+                .severity(severity)
+                .help(guess.map_or("remove it".to_owned(), |guess| guess.help(name))),
+        );
+        false
+    }
+
+    /// `rest` is the part of `path` that lies below `table`.
+    fn drop_unknown_fields(
+        &mut self,
+        table: &mut Table<'_>,
+        path: &[&str],
+        rest: &[&str],
+        release: Release,
+    ) {
+        if let [key, rest @ ..] = rest {
+            let inner = table.get_mut(key).and_then(Value::as_table_mut);
+            return inner
+                .into_iter()
+                .for_each(|inner| self.drop_unknown_fields(inner, path, rest, release));
+        }
+        for named in table.iter_mut() {
+            let name = named.key().as_str().to_owned();
+            if let Some(fields) = named.value_mut().as_table_mut() {
+                fields.retain(|field| self.is_known(&[path, &[&name]].concat(), field, release));
+            }
+        }
+    }
+
     /// Whether an entry of `settings.kubernetes` survives.
     fn keeps(&mut self, entry: &Entry<'_>, release: Release) -> bool {
         let Some(key) = entry.name() else { return true };
@@ -119,20 +196,11 @@ impl Filter<'_> {
                 format!("Karpenter drops `settings.kubernetes.{}`{why}", dotted([key])),
             )
         };
-        if !self.cx.registry.knows(&["kubernetes", key]) {
-            self.cx.sources.conceal(value.span());
-            let guess = self.cx.registry.guess(&["kubernetes"], key);
-            let severity = if guess.is_none() && release.is_beyond_known() {
-                Severity::Warning
-            } else {
-                Severity::Error
-            };
-            let help =
-                guess.as_ref().map_or("remove it".to_owned(), |guess| Guess::help(guess, key));
-            self.report(
-                entry,
-                dropped(", which is not a known setting").severity(severity).help(help),
-            );
+        let path = ["kubernetes", key];
+        if !self.cx.registry.knows(&path) {
+            return self.is_known(&path[..1], entry, release);
+        }
+        if self.cx.registry.is_table(&path) && !self.is_table(&path, entry) {
             return false;
         }
         if let Some((_, help)) = DROPPED.iter().find(|(name, _)| *name == key) {

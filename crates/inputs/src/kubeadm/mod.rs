@@ -167,6 +167,7 @@ fn lower_role<'d>(run: &Run<'d>, object: Object<'d>, spec: Map<'d>, role: Role) 
     lowering.certificates_and_mirrors();
     lowering.files(run.cx.sources);
     lowering.inactive_fields();
+    lowering.fields_in_unread_sections();
 
     let Lowering { fields, settings, lacks, .. } = lowering;
     let unchecked = fields.unchecked;
@@ -222,6 +223,23 @@ impl Lowering<'_> {
     /// Where to report something that the configuration lacks.
     fn configuration_span(&self) -> Span {
         self.configuration.span().or(self.spec.span())
+    }
+
+    /// Reports what is set only in a section that this role does not take it from.
+    fn fields_in_unread_sections(&mut self) {
+        let section = |name| Map(self.spec.get(name));
+        let (unread, read, fields): (_, _, &[&str]) = match self.role {
+            Role::Init => ("initConfiguration", "clusterConfiguration", CONFIGURATION_FIELDS),
+            Role::Join => ("joinConfiguration", "clusterConfiguration", &["registryMirror"]),
+            Role::Worker => ("clusterConfiguration", "joinConfiguration", CONFIGURATION_FIELDS),
+        };
+        let (own, other) = (section(unread), section(read));
+        let is_only_here =
+            |field: &&&str| **field != "nodeRegistration" && other.filled(field).is_none();
+        for entry in fields.iter().filter(is_only_here).filter_map(|field| own.filled(field)) {
+            let why = format!("under `{unread}`: the role `{}` takes it from `{read}`", self.role);
+            self.no_effect(entry, &why, &format!("set it under `{read}`"));
+        }
     }
 
     fn inactive_fields(&mut self) {

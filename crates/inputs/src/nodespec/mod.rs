@@ -60,8 +60,13 @@ pub(crate) fn lower<'d>(run: &mut Run<'d>, object: Object<'d>, drafts: &mut Vec<
         let own = mapping(Some(pool), &mut run.results.faults).iter();
         let own =
             own.map(|entry| Entry::new(entry.key().borrowed(), entry.value().borrowed())).collect();
-        let blocks =
-            overlay::apply(cx.registry, common.clone(), Table::from_entries(own, |_, _| ()));
+        let blocks = overlay::overlay(
+            cx.registry,
+            &[],
+            common.clone(),
+            Table::from_entries(own, |_, _| ()),
+            &mut run.results.faults,
+        );
         drafts.push(node(cx, object, pool.key().as_str().to_owned(), pool.key().span(), blocks));
     }
 }

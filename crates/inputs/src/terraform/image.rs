@@ -38,6 +38,8 @@ impl Image {
         let choices = selector.alternatives().into_iter().filter(|choice| choice.goes_with(text));
         let images = choices.map(|choice| match read(&choice.term).os {
             Os::Other if choice.is_default => open(Os::Unknown),
+            // The condition may well ask whether the default was replaced.
+            _ if choice.is_default && text.is_conditional() => open(Os::Unknown),
             os if choice.is_default => open(os),
             _ => read(&choice.term),
         });

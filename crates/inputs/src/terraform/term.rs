@@ -71,6 +71,10 @@ pub(super) struct Alternative<'s> {
 }
 
 impl Alternative<'_> {
+    pub(super) fn is_conditional(&self) -> bool {
+        !self.conditions.is_empty()
+    }
+
     /// Whether nothing shows that the two exclude each other.
     pub(super) fn goes_with(&self, other: &Self) -> bool {
         !self.conditions.iter().any(|own| other.conditions.contains(&own.clone().negate()))

@@ -8,7 +8,7 @@
 //! ```
 
 use touchpaper_core::{Format, Group, Kind, Section, Setting, Variants};
-use touchpaper_formats::{SINGLE_LINE, is_duration, is_made_of};
+use touchpaper_formats::{SINGLE_LINE, duration::go_duration, is_duration, is_made_of};
 
 /// This section.
 pub static SECTION: &dyn Section = &EcsSection;
@@ -32,7 +32,8 @@ const DURATION: Kind = Kind::Text(
     &Format::new("a duration in the order h, m, s, ms, us, ns, such as \"1h30m\"", |text| {
         is_duration(&text.replace('µ', "u"), &["h", "m", "s", "ms", "us", "ns"])
     })
-    .pattern("^([0-9.]+(h|m|s|ms|us|µs|ns))+$"),
+    .pattern("^([0-9.]+(h|m|s|ms|us|µs|ns))+$")
+    .compared_as(go_duration),
 );
 
 const SETTINGS: &[Group] = &[Group::new("ecs", &[

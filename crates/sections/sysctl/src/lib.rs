@@ -34,7 +34,12 @@ const SETTINGS: &[Group] = &[Group::new(
         Kind::STRING,
         r#""262144""#,
         "The value of a kernel parameter under `/proc/sys`. Numbers are strings too.",
-    )],
+    )
+    .hint(|value| {
+        value.as_bool().map(|on| {
+            if on { "write it as the string \"1\"" } else { "write it as the string \"0\"" }
+        })
+    })],
 )
 .since(1, 0, 3)
 .keys(&[&KEY], &["vm.max_map_count"])

@@ -36,8 +36,13 @@ pub fn go_template(source: Source<'_>) -> Option<Vec<Part<'_>>> {
             || ["if", "else", "end", "with", "range", "define", "block"].contains(&word))
         {
             // Trimming is left undone here: `nindent` nearly always puts back what it removes.
-            parts
-                .extend([Part::verbatim(source, done..start), Part::Hole(source.span(start..end))]);
+            let span = source.span(start..end);
+            let indent = action
+                .rsplit_once("| indent ")
+                .and_then(|(_, width)| width.trim().parse::<u8>().ok());
+            let indent =
+                Part::Text(" ".repeat(indent.unwrap_or_default().into()).into(), span, None);
+            parts.extend([Part::verbatim(source, done..start), indent, Part::Hole(span)]);
             done = end;
             continue;
         }

@@ -10,7 +10,7 @@ use touchpaper_core::{Escape, Fault, HOLE, Piece, Source, Sources, Span, rules};
 
 pub use branches::Condition;
 pub use go::go_template;
-pub use variables::variables;
+pub use variables::{shell_variables, variables};
 
 /// One stretch of a template.
 #[derive(Clone)]

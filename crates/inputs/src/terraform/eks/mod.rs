@@ -58,8 +58,14 @@ impl<'g, 's> Group<'g, 's> {
         }
     }
 
-    /// Without a pin it is the newest, unless the call uses what version 21 removed.
+    /// Where the version is not known, it is the newest that reads what the call uses.
     fn version(&self) -> Version {
+        if self.version.is_none()
+            && self.get("platform").is_some()
+            && self.get("ami_type").is_none()
+        {
+            return version::NEWEST_WITH_PLATFORM;
+        }
         let is_older = self.get("platform").is_some()
             || !self.defaults.fields.is_empty()
             || self.kind != Kind::UserDataOnly && self.call.get("cluster_version").is_some();

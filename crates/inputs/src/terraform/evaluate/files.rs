@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use touchpaper_core::{Source, Span};
+use touchpaper_core::{HOLE, Source, Span};
 use touchpaper_syntax::{
     hcl::{self, Segment},
     template::{self, Part},
@@ -29,10 +29,27 @@ impl<'s> Evaluator<'_, 's> {
         variables: &Term<'s>,
         span: Span,
     ) -> Term<'s> {
+        self.note_computed(path);
         self.read(path, span, &mut |this, file| match this.parsed(file) {
             Some(segments) => this.fill(&segments, variables, span),
             None => Term::unknown(span),
         })
+    }
+
+    /// A path that is partly unknown cannot be read, but says which files may be templates.
+    fn note_computed(&mut self, path: &Term<'s>) {
+        let written = path
+            .as_parts()
+            .filter(|_| self.afford(path.size))
+            .map(template::outline)
+            .unwrap_or_default();
+        if let (Some((start, _)), Some((_, end))) =
+            (written.split_once(HOLE), written.rsplit_once(HOLE))
+        {
+            let folder = start.rsplit_once('/').and_then(|(folder, _)| beside(self.folder, folder));
+            let ending = end.rsplit("..").next().unwrap_or(end);
+            self.run.results.links.templates.push((folder.unwrap_or_default(), ending.to_owned()));
+        }
     }
 
     /// Reads `text` once more, now as a template.

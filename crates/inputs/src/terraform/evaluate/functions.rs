@@ -63,6 +63,15 @@ impl<'s> Evaluator<'_, 's> {
             ("chomp", [text]) => {
                 self.trim(text, &[End::Finish], |last| matches!(last, '\r' | '\n'), span)
             }
+            ("startswith" | "endswith" | "strcontains", [text, part]) => {
+                let holds =
+                    self.constant(text).zip(self.constant(part)).map(|(text, part)| match name {
+                        "startswith" => text.starts_with(&part),
+                        "endswith" => text.ends_with(&part),
+                        _ => text.contains(&part),
+                    });
+                Term::leaf(holds.map_or(Shape::Unknown, Shape::Boolean), span)
+            }
             ("indent", [width, text]) => self.indent(width, text, span),
             ("join", [separator, lists @ ..]) => self.join(separator, lists, span),
             ("format", [text, values @ ..]) => self.format(text, values, span),

@@ -1,0 +1,8 @@
+apiVersion: karpenter.k8s.aws/v1
+kind: EC2NodeClass
+metadata: {name: default}
+spec:
+  amiSelectorTerms: [{alias: bottlerocket@latest}]
+  userData: |
+    [[settings.kubernetes]]
+    log-level = 2

@@ -1,0 +1,13 @@
+apiVersion: karpenter.k8s.aws/v1
+kind: EC2NodeClass
+metadata: {name: default}
+spec:
+  amiSelectorTerms: [{alias: bottlerocket@latest}]
+---
+apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata: {name: a}
+spec:
+  template:
+    metadata: {labels: {karpenter.sh/nodepool: b}}
+    spec: {nodeClassRef: {name: default}}

@@ -58,11 +58,12 @@ pub fn any_input_is_handled(name: &str, bytes: &[u8], decode: bool) {
 
     let compiler = lenient().decode(decode).facts(crate::cases::demo_facts());
     let Ok(rendered) = compiler.render(input()) else { return };
-    // A comment may have allowed an error, and `latest` passes on keys that no release has.
+    // A comment may have allowed an error.
     if !String::from_utf8_lossy(bytes).contains("touchpaper: allow") && !decode {
-        let plain = lenient().target(crate::cases::target(Some("latest"), None));
-        let old_names = plain.allow("invalid-value");
-        rendered.nodes().iter().for_each(|node| output_is_stable(&old_names, node.as_toml()));
+        // The input may name a release that passes unknown keys on, or that takes dots in a cluster's name.
+        let any_release =
+            lenient().target(crate::cases::target(Some("latest"), None)).allow("invalid-value");
+        rendered.nodes().iter().for_each(|node| output_is_stable(&any_release, node.as_toml()));
     }
     if let Ok(same) = compiler.inspect(input()).and_then(|nodes| compiler.diff(&nodes, &nodes)) {
         assert!(!same.differs(), "an input differs from itself");

@@ -1,4 +1,4 @@
-//! The engine of [Touchpaper](https://docs.rs/touchpaper). It does no I/O, reads no syntax and
+//! The engine of Touchpaper. It does no I/O, reads no syntax and
 //! names no particular section.
 //!
 //! Settings arrive as a [`Table`] of spanned [`Value`]s. A [`Node`] is compiled against a

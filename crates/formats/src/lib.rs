@@ -1,4 +1,4 @@
-//! String formats and rules that several of [Touchpaper](https://docs.rs/touchpaper)'s sections
+//! String formats and rules that several of Touchpaper's sections
 //! share, so that each is written once.
 
 pub mod duration;

@@ -74,7 +74,7 @@ impl<'a> Draft<'a> {
 
     /// Returns the node, its faults, and how many values could not be checked.
     pub(crate) fn compile(self, cx: Context<'_>) -> (Outcome, Vec<Fault>, usize) {
-        let target = cx.options.target.or(self.target).or(cx.options.fallback_target);
+        let target = cx.target(self.target);
         let delivery = match cx.purpose {
             Purpose::Check | Purpose::Inspect => self.delivery,
             Purpose::Render | Purpose::Merge => {

@@ -1,4 +1,4 @@
-//! [Touchpaper](https://docs.rs/touchpaper)'s input formats. Each lowers its documents to settings
+//! Touchpaper's input formats. Each lowers its documents to settings
 //! trees, and reports what that format's own program would refuse, drop or override.
 //!
 //! It is an internal part of the `touchpaper` crate and makes no promise of its own.

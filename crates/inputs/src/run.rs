@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, ops::Deref};
 
-use touchpaper_core::{Fault, Registry, Source, Sources};
+use touchpaper_core::{Fault, Registry, Source, Sources, Target};
 
 use crate::{
     Input, Options, Outcome, Purpose,
@@ -48,6 +48,13 @@ pub(crate) struct Context<'s> {
     pub(crate) sources: &'s Sources,
     pub(crate) options: &'s Options,
     pub(crate) purpose: Purpose,
+}
+
+impl Context<'_> {
+    /// The flags outrank what an input `says`, which outranks the configuration.
+    pub(crate) fn target(self, says: Target) -> Target {
+        self.options.target.or(says).or(self.options.fallback_target)
+    }
 }
 
 pub(crate) struct Run<'s> {

@@ -1,4 +1,4 @@
-//! Text to spanned values, within [Touchpaper](https://docs.rs/touchpaper)'s limits. This crate
+//! Text to spanned values, within Touchpaper's limits. This crate
 //! knows nothing of Bottlerocket, and no parser's type leaves it.
 //!
 //! It is an internal part of the `touchpaper` crate and makes no promise of its own.

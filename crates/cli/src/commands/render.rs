@@ -60,6 +60,11 @@ pub(crate) fn run(args: Args) -> Result<Status> {
         (None, [node]) => print(node, args.encode)?,
         (None, nodes) => {
             let names: Vec<_> = nodes.iter().map(UserData::name).collect();
+            ensure!(
+                args.node.is_none(),
+                "several nodes are named `{}`: rename one, or render their files apart",
+                names[0]
+            );
             bail!(
                 "the files describe several nodes ({}): choose one with --node or --role, or write all with --out-dir",
                 names.join(", ")

@@ -70,6 +70,12 @@ fn the_target_comes_from_the_flag_then_the_manifest_then_the_configuration() {
 }
 
 #[test]
+fn white_space_is_no_user_data_only_on_ec2() {
+    Sandbox::with(&[]).pipe(" \n", "check --variant aws-ecs-2 -").ends(0, "0 errors");
+    Sandbox::with(&[]).pipe(" \n", "check --variant metal-dev -").ends(1, "no-settings-table");
+}
+
+#[test]
 fn a_newer_release_passes_unknown_keys_but_not_near_misses() {
     let sandbox = Sandbox::with(&[
         ("new.toml", "settings.kubernetes.warp-drive = true\n"),

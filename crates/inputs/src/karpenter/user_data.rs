@@ -46,12 +46,7 @@ pub(super) fn filter(
     settings: &mut Table<'_>,
 ) -> Vec<Fault> {
     let mut filter = Filter { cx, faults: Vec::new() };
-    let release = cx
-        .options
-        .target
-        .or(touchpaper_core::Target::new(release, None))
-        .or(cx.options.fallback_target)
-        .release();
+    let release = cx.target(touchpaper_core::Target::new(release, None)).release();
     settings.retain(|entry| {
         entry.name() != Some("kubernetes") || filter.is_table(&["kubernetes"], entry)
     });

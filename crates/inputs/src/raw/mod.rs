@@ -3,7 +3,8 @@
 mod foreign;
 
 use touchpaper_core::{
-    Data, Delivery, Entry, Fault, Overlap, Source, Table, Target, Value, closest, dotted, rules,
+    Data, Delivery, Entry, Fault, Overlap, Source, Table, Target, Value, Variants, closest, dotted,
+    rules,
 };
 use touchpaper_syntax::toml::{self, Version};
 
@@ -127,7 +128,8 @@ pub(crate) fn read<'s>(
                     .help("open it with `[settings]`, in single brackets"),
             );
         }
-        None if carrier.is_fragment || source.text().is_empty() => {}
+        None if carrier.is_fragment
+            || is_no_user_data(source.text(), cx.target(carrier.target)) => {}
         None => {
             let span = root.iter().next().map_or(source.span(0..0), |entry| entry.key().span());
             let help =
@@ -161,6 +163,11 @@ pub(crate) fn read<'s>(
         );
     }
     reading
+}
+
+/// Empty text is no user data at all, and on EC2 so is white space.
+fn is_no_user_data(text: &str, target: Target) -> bool {
+    text.is_empty() || text.trim().is_empty() && target.variants().overlaps(Variants::AWS)
 }
 
 fn adopt_leading_keys<'s>(cx: Context<'_>, root: &mut Table<'s>, settings: &mut Table<'s>) {

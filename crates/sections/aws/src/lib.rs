@@ -1,5 +1,4 @@
-//! AWS credentials, CloudFormation and Auto Scaling: a section of
-//! [Touchpaper](https://docs.rs/touchpaper).
+//! AWS credentials, CloudFormation and Auto Scaling: a section of Touchpaper.
 //!
 //! ```
 //! use touchpaper_core::{Registry, Secrecy};

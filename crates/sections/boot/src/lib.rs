@@ -1,4 +1,4 @@
-//! Kernel and init boot parameters: a section of [Touchpaper](https://docs.rs/touchpaper).
+//! Kernel and init boot parameters: a section of Touchpaper.
 
 mod block;
 mod check;

@@ -1,4 +1,4 @@
-//! Trusted certificate bundles: a section of [Touchpaper](https://docs.rs/touchpaper).
+//! Trusted certificate bundles: a section of Touchpaper.
 
 mod check;
 

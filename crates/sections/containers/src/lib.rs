@@ -1,5 +1,4 @@
-//! Host containers, bootstrap containers and bootstrap commands: a section of
-//! [Touchpaper](https://docs.rs/touchpaper).
+//! Host containers, bootstrap containers and bootstrap commands: a section of Touchpaper.
 
 mod bootstrap;
 mod check;

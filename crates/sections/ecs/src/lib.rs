@@ -1,4 +1,4 @@
-//! The ECS agent: a section of [Touchpaper](https://docs.rs/touchpaper).
+//! The ECS agent: a section of Touchpaper.
 //!
 //! ```
 //! use touchpaper_core::{Registry, Variants};

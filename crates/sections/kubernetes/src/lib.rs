@@ -1,4 +1,4 @@
-//! The cluster and kubelet's settings: a section of [Touchpaper](https://docs.rs/touchpaper).
+//! The cluster and kubelet's settings: a section of Touchpaper.
 
 mod check;
 mod cluster;

@@ -1,4 +1,4 @@
-//! Node labels: a section of [Touchpaper](https://docs.rs/touchpaper).
+//! Node labels: a section of Touchpaper.
 
 mod check;
 

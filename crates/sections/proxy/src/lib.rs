@@ -1,4 +1,4 @@
-//! The HTTPS proxy: a section of [Touchpaper](https://docs.rs/touchpaper).
+//! The HTTPS proxy: a section of Touchpaper.
 
 mod check;
 

@@ -1,4 +1,4 @@
-//! Container registry mirrors and credentials: a section of [Touchpaper](https://docs.rs/touchpaper).
+//! Container registry mirrors and credentials: a section of Touchpaper.
 
 mod block;
 mod check;

@@ -1,4 +1,4 @@
-//! The container runtime and device plugins: a section of [Touchpaper](https://docs.rs/touchpaper).
+//! The container runtime and device plugins: a section of Touchpaper.
 //!
 //! ```
 //! use touchpaper_core::Registry;

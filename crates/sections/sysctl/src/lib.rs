@@ -1,4 +1,4 @@
-//! Kernel sysctls: a section of [Touchpaper](https://docs.rs/touchpaper).
+//! Kernel sysctls: a section of Touchpaper.
 
 mod check;
 

@@ -1,5 +1,4 @@
-//! Time, names, kernel modules, updates and metrics: a section of
-//! [Touchpaper](https://docs.rs/touchpaper).
+//! Time, names, kernel modules, updates and metrics: a section of Touchpaper.
 //!
 //! These settings have no typed value, since they need no conversion:
 //!

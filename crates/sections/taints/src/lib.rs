@@ -1,4 +1,4 @@
-//! Node taints: a section of [Touchpaper](https://docs.rs/touchpaper).
+//! Node taints: a section of Touchpaper.
 
 mod block;
 mod check;

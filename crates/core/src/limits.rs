@@ -10,3 +10,5 @@ pub const DEPTH: usize = 64;
 pub const VALUES: usize = 1_000_000;
 /// The most user data that EC2 takes, in bytes, after gzip and before base64.
 pub const EC2_BYTES: usize = 16_384;
+/// The most findings in one run. Each needs far more memory than the text that causes it.
+pub const FINDINGS: usize = 200_000;

@@ -58,6 +58,15 @@ fn pools_that_multiply_what_they_share() {
 }
 
 #[test]
+fn a_fault_in_every_other_byte() {
+    let sandbox =
+        Sandbox::with(&[("a.toml", &format!("settings.ntp.options = [{}]", "1,".repeat(900_000)))]);
+    sandbox
+        .shell("ulimit -v 1048576; \"$0\" check --allow wrong-type a.toml")
+        .ends(1, "limit of 200,000");
+}
+
+#[test]
 fn size() {
     assert_refused("a.toml", "#".repeat(3 << 20), "2 MiB");
     assert_refused("a.tf", "#".repeat(3 << 20), "2 MiB");

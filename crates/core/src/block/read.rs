@@ -125,6 +125,10 @@ impl<'r> Reader<'r> {
     }
 
     fn report(&self, rule: &'static Rule, message: &str, help: impl Into<String>) {
+        // These are errors, so the run fails without the rest.
+        if self.state.faults.borrow().len() > crate::limits::FINDINGS {
+            return;
+        }
         let fault = Fault::new(rule, self.place, format!("`{}` {message}", self.path));
         self.state.faults.borrow_mut().push(fault.key(&*self.path).help(help));
     }

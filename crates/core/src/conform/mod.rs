@@ -50,6 +50,13 @@ impl<'c> Conformer<'c> {
     /// Checks `settings`, types its unquoted scalars and gives each value its printed spelling.
     pub(crate) fn conform(&mut self, settings: &mut Table<'_>) {
         self.table(&self.registry.root, settings, &Trail::ROOT);
+        let last = self.faults.last().filter(|_| self.is_overwhelmed());
+        self.faults.extend(last.map(|fault| Fault::too_many(fault.span)));
+    }
+
+    /// A list can hold a fault in every other byte, so its check stops at the limit.
+    fn is_overwhelmed(&self) -> bool {
+        self.faults.len() > crate::limits::FINDINGS
     }
 
     fn table(&mut self, branch: &'c Branch, table: &mut Table<'_>, trail: &Trail<'_>) {

@@ -103,12 +103,18 @@ impl<'c> Conformer<'c> {
         trail: &Trail<'_>,
     ) {
         for (kind, item) in kinds.into_iter().zip(items) {
+            if self.is_overwhelmed() {
+                return;
+            }
             let trail = trail.item(item.span.or(trail.span()));
             self.value(place, kind, item, &trail);
         }
     }
 
     fn list_table(&mut self, place: &Place<'c>, item: &mut Value<'_>, trail: &Trail<'_>) {
+        if self.is_overwhelmed() {
+            return;
+        }
         let trail = trail.item(item.span.or(trail.span()));
         match (&mut item.data, &place.branch.item) {
             (Data::Table(table), Some(fields)) => self.table(fields, table, &trail),

@@ -6,11 +6,16 @@ use super::{
     excerpt::{Line, allowed_at},
     fault::Fix,
 };
-use crate::{Edit, Fault, Finding, Location, Sources, Span, one_line, source::Mark};
+use crate::{Edit, Fault, Finding, Location, Sources, Span, limits, one_line, source::Mark};
 
 impl Sources {
     /// The findings for `faults`, sorted and without repeats.
-    pub fn locate(&self, faults: Vec<Fault>) -> Vec<Finding> {
+    pub fn locate(&self, mut faults: Vec<Fault>) -> Vec<Finding> {
+        if let Some(first_left_out) = faults.get(limits::FINDINGS).map(Fault::span) {
+            faults.truncate(limits::FINDINGS);
+            faults.push(Fault::too_many(first_left_out));
+            faults.shrink_to_fit();
+        }
         if faults.is_empty() {
             return Vec::new();
         }

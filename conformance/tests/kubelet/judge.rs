@@ -37,10 +37,14 @@ pub(crate) struct Kubelet {
 
 impl Kubelet {
     pub(crate) fn from_environment() -> Self {
-        let binary = env::var_os("KUBELET").map(PathBuf::from).filter(|path| path.is_file());
-        let binary = binary.expect("KUBELET must be the absolute path of a kubelet binary");
+        let given = env::var_os("KUBELET").map(PathBuf::from).filter(|path| path.is_file());
+        let given = given.expect("KUBELET must be the absolute path of a kubelet binary");
         let scratch = TempDir::new().expect("a scratch folder");
         make_readable(scratch.path());
+        // It runs as `nobody`, who may not enter the folder that it was installed in.
+        let binary = scratch.path().join("kubelet");
+        let copied = Command::new("install").arg(given).arg(&binary).status();
+        assert!(copied.is_ok_and(|status| status.success()), "cannot copy kubelet");
         Self { binary, scratch }
     }
 

@@ -56,6 +56,7 @@ fn carriers(toml: &str) -> Vec<Input> {
         Input::new("node.toml", toml),
         Input::new("twice.toml", format!("{toml}\n{toml}")),
         Input::new("class.yaml", format!("{class}|\n    {indented}\n")),
+        Input::new("values.yaml", format!("userData: |\n    {indented}\n")),
         Input::new("quoted.yaml", format!("{class}{}\n", serde_json::Value::from(toml))),
         Input::new(
             "main.tf",

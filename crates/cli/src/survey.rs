@@ -5,7 +5,6 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},
-    convert::identity,
     path::{Path, PathBuf},
 };
 
@@ -31,15 +30,28 @@ struct Checked<'f> {
     report: Report,
 }
 
+impl<'f> Checked<'f> {
+    fn path(&self) -> &'f Path {
+        &self.files[0].path
+    }
+}
+
+/// What other files have said that a file is.
+type Marks<'f> = HashMap<&'f Path, fn(Input) -> Input>;
+
 pub(crate) fn check(paths: &[PathBuf], options: &ReadOptions) -> Result<Summary> {
     let configs = options.configs();
     let found = walk::find(paths, &configs, || options.jobs())?;
-    let check_sets = |sets, mark| check_sets(sets, mark, &configs, options);
-    let mut alone = check_sets(first_sets(&found.files), identity)?;
+    let check_sets = |sets, marks: &Marks<'_>| check_sets(sets, marks, &configs, options);
+    let mut alone = check_sets(first_sets(&found.files), &Marks::new())?;
     drop_files_read_by_terraform(&mut alone);
-    let templates = take_likely_templates(&mut alone);
-    alone.extend(check_sets(templates, Input::template)?);
-    let paired = check_sets(pools_with_classes(&alone), identity)?;
+    let mut marks = Marks::new();
+    marks.extend(patches(&alone).map(|path| (path, Input::patch as _)));
+    marks.extend(likely_templates(&alone).map(|path| (path, Input::template as _)));
+    let misread = alone.extract_if(.., |set| marks.contains_key(set.path()));
+    let reread = check_sets(misread.map(|set| set.files).collect(), &marks)?;
+    alone.extend(reread);
+    let paired = check_sets(pools_with_classes(&alone), &marks)?;
 
     let mut summary = Summary { notes: found.notes, ..Summary::default() };
     let joined: HashSet<&Path> =
@@ -88,14 +100,14 @@ fn first_sets(files: &[File]) -> Vec<Vec<&File>> {
 
 fn check_sets<'f>(
     sets: Vec<Vec<&'f File>>,
-    mark: fn(Input) -> Input,
+    marks: &Marks<'_>,
     configs: &Configs,
     options: &ReadOptions,
 ) -> Result<Vec<Checked<'f>>> {
     let check = |files: Vec<&'f File>| {
         let open = |file: &&File| {
             files::input(&file.path)
-                .map(mark)
+                .map(marks.get(file.path.as_path()).copied().unwrap_or(|input| input))
                 .map(|input| if file.discovered { input.discovered() } else { input })
         };
         let inputs = files.iter().map(open).collect::<Result<Vec<_>>>()?;
@@ -125,28 +137,42 @@ fn drop_files_read_by_terraform(checked: &mut Vec<Checked<'_>>) {
     if !consumed.is_empty() {
         checked.retain(|set| {
             !set.report.links().consumed.is_empty()
-                || !set.files[0].path.canonicalize().is_ok_and(|path| consumed.contains(&path))
+                || !set.path().canonicalize().is_ok_and(|path| consumed.contains(&path))
         });
     }
 }
 
-/// Takes out the files that fail as they stand, and that fit a path which Terraform computes.
-fn take_likely_templates<'f>(checked: &mut Vec<Checked<'f>>) -> Vec<Vec<&'f File>> {
+/// The files that a kustomization lays over others.
+fn patches<'f>(checked: &[Checked<'f>]) -> impl Iterator<Item = &'f Path> {
+    let mut patches = HashSet::new();
+    for set in checked {
+        let named = set.report.links().patches.iter();
+        patches.extend(
+            named.filter_map(|name| files::folder(set.path()).join(name).canonicalize().ok()),
+        );
+    }
+    checked.iter().map(Checked::path).filter(move |path| {
+        !patches.is_empty() && path.canonicalize().is_ok_and(|path| patches.contains(&path))
+    })
+}
+
+/// The files that fail as they stand, and that fit a path which Terraform computes.
+fn likely_templates<'f>(checked: &[Checked<'f>]) -> impl Iterator<Item = &'f Path> {
     let patterns: BTreeSet<_> =
-        checked.iter().flat_map(|set| &set.report.links().templates).cloned().collect();
-    let is_likely = |set: &mut Checked<'_>| {
-        let name = format!("/{}", files::name(&set.files[0].path));
-        let fits = |(folder, ending): &(String, String)| {
-            set.files[0].path.starts_with(folder) && name.ends_with(ending)
+        checked.iter().flat_map(|set| &set.report.links().templates).collect();
+    let failing = checked.iter().filter(|set| set.report.has_errors());
+    failing.map(Checked::path).filter(move |path| {
+        let name = format!("/{}", files::name(path));
+        let fits = |(folder, ending): &&(String, String)| {
+            path.starts_with(folder) && name.ends_with(ending)
         };
-        set.report.has_errors() && !Input::is_terraform(&name) && patterns.iter().any(fits)
-    };
-    checked.extract_if(.., is_likely).map(|set| set.files).collect()
+        !Input::is_terraform(&name) && patterns.iter().any(fits)
+    })
 }
 
 /// For each choice of class files, one set that holds them and the files of their pools.
 fn pools_with_classes<'f>(checked: &[Checked<'f>]) -> Vec<Vec<&'f File>> {
-    let folder = |index: usize| files::folder(&checked[index].files[0].path);
+    let folder = |index: usize| files::folder(checked[index].path());
     // Two namesakes are enough to show that a name is ambiguous, if Bottlerocket's come first.
     let mut classes = HashMap::<(&str, Option<&Path>), Vec<(usize, bool)>>::new();
     for wanted in [true, false] {

@@ -39,6 +39,7 @@ pub use report::{
     mentions_secret, name_faults, one_line,
 };
 pub use review::Review;
+pub use size::Gzip;
 pub use source::{Escape, Piece, Source, Sources, Span};
 pub use table::{Entry, Table};
 pub use target::{ParseError, Release, Target, Variant, Variants};

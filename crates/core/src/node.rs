@@ -1,7 +1,7 @@
 //! One node's way from a settings tree to printed user data.
 
 use crate::{
-    Entry, Fault, Registry, Review, Sources, Span, Table, Target, conform::Conformer, dotted,
+    Entry, Fault, Gzip, Registry, Review, Sources, Span, Table, Target, conform::Conformer, dotted,
     name_faults, print, rules, size,
 };
 
@@ -20,7 +20,7 @@ pub struct Delivery<'a> {
     /// The user's own text, where that is delivered rather than what is printed here.
     pub verbatim: Option<&'a str>,
     /// Whether it is compressed on the way.
-    pub gzipped: bool,
+    pub gzip: Gzip,
 }
 
 /// The settings of one node, not yet checked.
@@ -94,7 +94,7 @@ impl<'a> Node<'a> {
 
         let toml = print::document(&settings);
         let delivered = delivery.verbatim.unwrap_or(&toml);
-        faults.extend(size::check(delivered, delivery.gzipped, &settings, variants, span));
+        faults.extend(size::check(delivered, delivery.gzip, &settings, variants, span));
         for fault in &mut faults {
             fault.span = fault.span.or(span);
         }

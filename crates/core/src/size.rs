@@ -2,10 +2,33 @@
 
 use crate::{Data, Fault, Inline, Severity, Span, Table, Variants, dotted, gzip, limits, rules};
 
+/// Whether user data is compressed on its way to the node, or could be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gzip {
+    /// It is.
+    Applied,
+    /// It is not, and this says how to do it.
+    By(&'static str),
+    /// This program delivers it, and does not compress.
+    NotBy(&'static str),
+}
+
+impl Default for Gzip {
+    fn default() -> Self {
+        Self::By("render with `--encode gzip-base64`")
+    }
+}
+
+impl From<bool> for Gzip {
+    fn from(is_applied: bool) -> Self {
+        if is_applied { Self::Applied } else { Self::default() }
+    }
+}
+
 /// Judges `toml`, the bytes that will be delivered for `settings`.
 pub(crate) fn check(
     toml: &str,
-    gzipped: bool,
+    compression: Gzip,
     settings: &Table<'_>,
     variants: Variants,
     node: Span,
@@ -19,10 +42,17 @@ pub(crate) fn check(
         return None;
     }
     let packed = gzip(toml.as_bytes()).len();
-    let fits_packed = packed <= limits::EC2_BYTES;
-    if gzipped && fits_packed {
-        return None;
-    }
+    let shrink = "fetch the large values from a bootstrap container instead";
+    let help = match compression {
+        _ if packed > limits::EC2_BYTES => {
+            format!("gzip would not fit either, at {packed} bytes: {shrink}")
+        }
+        Gzip::Applied => return None,
+        Gzip::By(how) => format!("gzip would fit, at {packed} bytes: {how}"),
+        Gzip::NotBy(program) => {
+            format!("gzip would fit, at {packed} bytes, but {program} does not compress: {shrink}")
+        }
+    };
     let mut values = Vec::new();
     measure(settings, "settings", &mut values);
     values.sort_by_key(|(size, ..)| std::cmp::Reverse(*size));
@@ -32,14 +62,6 @@ pub(crate) fn check(
         "the user data is {size} bytes, and EC2 refuses more than 16,384; the largest values: {}",
         largest.join(", ")
     );
-    let help = if fits_packed {
-        format!("gzip would fit, at {packed} bytes: render with `--encode gzip-base64`")
-    } else {
-        format!(
-            "gzip would not fit either, at {packed} bytes: fetch the large values from a bootstrap \
-             container instead"
-        )
-    };
     let (key, span) =
         values.first().map_or(("settings", node), |(_, key, span)| (key, span.or(node)));
     let severity = if variants.within(Variants::AWS) { Severity::Error } else { Severity::Warning };

@@ -78,7 +78,7 @@ impl<'a> Draft<'a> {
         let delivery = match cx.purpose {
             Purpose::Check | Purpose::Inspect => self.delivery,
             Purpose::Render | Purpose::Merge => {
-                Delivery { verbatim: None, gzipped: cx.options.gzipped }
+                Delivery { verbatim: None, gzip: cx.options.gzipped.into() }
             }
         };
         let span = self.node.span();

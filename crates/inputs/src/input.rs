@@ -16,6 +16,7 @@ pub struct Input {
     bytes: Vec<u8>,
     discovered: bool,
     template: bool,
+    patch: bool,
 }
 
 impl Input {
@@ -24,7 +25,13 @@ impl Input {
 
     /// A file that the user named. Unless it is a manifest or Terraform, it is judged as user data.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), bytes: bytes.into(), discovered: false, template: false }
+        Self {
+            name: name.into(),
+            bytes: bytes.into(),
+            discovered: false,
+            template: false,
+            patch: false,
+        }
     }
 
     /// Marks a file that was merely found in a folder. It is passed over unless it shows signs of
@@ -36,6 +43,11 @@ impl Input {
     /// Marks a file that something fills in, although its name does not say so.
     pub fn template(self) -> Self {
         Self { template: true, ..self }
+    }
+
+    /// Marks a manifest that is laid over another, so that a check calls nothing missing from it.
+    pub fn patch(self) -> Self {
+        Self { patch: true, ..self }
     }
 
     /// Its name.
@@ -71,13 +83,15 @@ pub(crate) enum Format {
 }
 
 impl Format {
-    fn of_name(name: &str) -> Option<Self> {
+    pub(crate) fn of_name(name: &str) -> Option<Self> {
         let (_, extension) = name.rsplit_once('.')?;
         let is = |known: &str| extension.eq_ignore_ascii_case(known);
         match () {
             () if is("toml") => Some(Self::Toml),
             () if is("yaml") || is("yml") || is("json") => Some(Self::Yaml),
-            () if is("tf") || is("tofu") => Some(Self::Terraform),
+            () if is("tf") || is("tofu") || is("tfvars") || name.ends_with("terragrunt.hcl") => {
+                Some(Self::Terraform)
+            }
             () => None,
         }
     }
@@ -95,6 +109,7 @@ pub(crate) struct File<'s> {
     pub(crate) format: Format,
     pub(crate) discovered: bool,
     pub(crate) gzipped: bool,
+    pub(crate) is_patch: bool,
     marked_as_template: bool,
 }
 
@@ -122,7 +137,7 @@ impl File<'_> {
 impl<'s> Run<'s> {
     /// Makes text of `input`. `None` if it is passed over, or reported as unreadable.
     pub(crate) fn open(&mut self, input: Input) -> Option<File<'s>> {
-        let Input { name, mut bytes, discovered, template } = input;
+        let Input { name, mut bytes, discovered, template, patch } = input;
         if discovered
             && !Input::is_terraform(&name)
             && !self.has_signs(&name, &String::from_utf8_lossy(&bytes))
@@ -192,7 +207,14 @@ impl<'s> Run<'s> {
             // Places in the decoded text are not places in the file.
             self.sources.pin(source.span(0..source.text().len()));
         }
-        Some(File { source, format, discovered, gzipped, marked_as_template: template })
+        Some(File {
+            source,
+            format,
+            discovered,
+            gzipped,
+            is_patch: patch,
+            marked_as_template: template,
+        })
     }
 
     fn refuse<T>(&mut self, name: String, fault: impl FnOnce(Source<'_>) -> Fault) -> Option<T> {

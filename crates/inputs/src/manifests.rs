@@ -1,6 +1,6 @@
 //! Hands each object of a set of YAML files to the format that it belongs to.
 
-use touchpaper_core::{Fault, Source, Value, closest, rules};
+use touchpaper_core::{Fault, Source, Text, Value, closest, limits, rules};
 use touchpaper_syntax::{
     template::{self, Rendering},
     yaml::{self, Stream},
@@ -19,8 +19,11 @@ pub(crate) struct Object<'d> {
     pub(crate) file: Option<Source<'d>>,
     /// Whether its document is the first of that file.
     pub(crate) is_first: bool,
-    /// Whether a template may supply fields that cannot be seen.
+    /// Its keys that take the place of one from `<<`, if it is the first document.
+    pub(crate) overrides: &'d [Text<'d>],
+    /// Whether a template, or the object that it patches, may supply fields that cannot be seen.
     pub(crate) has_gaps: bool,
+    pub(crate) is_patch: bool,
     format: Format,
 }
 
@@ -77,7 +80,9 @@ impl<'d> Object<'d> {
             version,
             file: None,
             is_first: true,
+            overrides: &[],
             has_gaps: false,
+            is_patch: false,
             format,
         })
     }
@@ -100,6 +105,7 @@ impl<'d> Object<'d> {
 struct Parsed<'s> {
     stream: Stream<'s>,
     has_gaps: bool,
+    is_patch: bool,
     /// Whether text that cannot be read is a fault, or merely goes unchecked.
     must_parse: bool,
 }
@@ -124,37 +130,66 @@ impl<'s> Run<'s> {
             .map_or((file.source, false), |rendering| (rendering.source, rendering.has_gaps));
         let stream = yaml::parse(self.sources, source);
         let is_ours = || !file.discovered || recognise::is_our_manifest(file.source.text());
-        Parsed { must_parse: !has_gaps && !stream.faults.is_empty() && is_ours(), stream, has_gaps }
+        let must_parse = !has_gaps && !stream.faults.is_empty() && is_ours();
+        let is_patch = file.is_patch && self.purpose == Purpose::Check;
+        Parsed { stream, has_gaps, is_patch, must_parse }
     }
 
     pub(crate) fn rendered_manifests(&mut self, rendering: &Rendering<'s>, is_literal: bool) {
         let stream = yaml::parse(self.sources, rendering.source);
         let must_parse = is_literal && recognise::is_our_manifest(rendering.source.text());
-        self.lower(&[Parsed { stream, has_gaps: rendering.has_gaps, must_parse }]);
+        self.lower(&[Parsed { stream, has_gaps: rendering.has_gaps, is_patch: false, must_parse }]);
     }
 
     fn lower(&mut self, texts: &[Parsed<'_>]) {
-        // Drafts borrow from `texts`, which do not live as long as this run.
-        let mut inner = Run::new(self.cx, std::mem::take(&mut self.results));
-        inner.lower_objects(texts);
-        self.results = inner.results;
+        // YAML that was written as strings shares one limit, and is not opened a second level deep.
+        let mut values = 0;
+        for overlay in self.lower_briefly(texts) {
+            let unchecked = if values > limits::VALUES {
+                1
+            } else {
+                let stream = yaml::parse(self.sources, yaml::embed(self.sources, &overlay));
+                values += stream.values;
+                let patch = Parsed { stream, has_gaps: true, is_patch: true, must_parse: false };
+                self.lower_briefly(&[patch]).len()
+            };
+            self.count_unchecked(unchecked);
+        }
     }
 
-    fn lower_objects(&mut self, texts: &'s [Parsed<'s>]) {
-        let mut objects = Vec::new();
+    /// Drafts borrow from `texts`, which do not live as long as this run.
+    fn lower_briefly(&mut self, texts: &[Parsed<'_>]) -> Vec<Text<'static>> {
+        let mut inner = Run::new(self.cx, std::mem::take(&mut self.results));
+        let overlays = inner.lower_objects(texts);
+        self.results = inner.results;
+        overlays
+    }
+
+    /// Returns the YAML that other objects hold as strings.
+    fn lower_objects(&mut self, texts: &'s [Parsed<'s>]) -> Vec<Text<'static>> {
+        let (mut objects, mut overlays) = (Vec::new(), Vec::new());
         for text in texts {
             let mut is_ours = Vec::with_capacity(text.stream.documents.len());
             for (index, document) in text.stream.documents.iter().enumerate() {
                 let (before, file) = (objects.len(), self.sources.file_of(document.span()));
-                let found = yaml::objects(std::slice::from_ref(document))
-                    .into_iter()
-                    .filter_map(|value| Object::recognise(value, &mut self.results.faults));
-                objects.extend(found.map(|object| Object {
-                    file,
-                    is_first: index == 0,
-                    has_gaps: text.has_gaps,
-                    ..object
-                }));
+                for value in yaml::objects(std::slice::from_ref(document)) {
+                    let Some(object) = Object::recognise(value, &mut self.results.faults) else {
+                        #[cfg(feature = "toml")]
+                        if self.purpose == Purpose::Check {
+                            self.strays(value, &mut overlays);
+                        }
+                        continue;
+                    };
+                    let is_whole = index == 0 && std::ptr::eq(value, document);
+                    objects.push(Object {
+                        file,
+                        is_first: index == 0,
+                        overrides: if is_whole { &text.stream.overrides } else { &[] },
+                        has_gaps: text.has_gaps || text.is_patch,
+                        is_patch: text.is_patch,
+                        ..object
+                    });
+                }
                 is_ours.push(objects.len() > before);
             }
             self.report_unreadable(text, &is_ours);
@@ -190,6 +225,7 @@ impl<'s> Run<'s> {
             &mut drafts,
         );
         self.finish(drafts);
+        overlays
     }
 
     /// `is_ours` says for each document whether it holds an object that is read here.

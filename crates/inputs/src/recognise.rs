@@ -2,7 +2,7 @@
 
 use touchpaper_core::{Guess, HOLE};
 
-use crate::run::Run;
+use crate::{input::Format, run::Run};
 
 const KINDS: [&str; 4] = ["EC2NodeClass", "KubeadmConfig", "KubeadmControlPlane", "ClusterConfig"];
 
@@ -52,7 +52,40 @@ pub(crate) fn may_be_toml(name: &str, text: &str) -> bool {
     !is_for_another_os(text) && (file.contains(".toml") || has_no_type || has_header())
 }
 
+/// The first line that is not blank, a comment or only placeholders.
+pub(crate) fn first_statement(text: &str) -> &str {
+    let mut lines = text.lines().map(|line| line.trim_matches([' ', '\t', '\u{feff}', HOLE]));
+    lines.find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default()
+}
+
+/// The key that `line` sets, if it could be a line of TOML.
+fn assigned_key(line: &str) -> Option<&str> {
+    let key = line.split_once('=')?.0.trim();
+    let is_spaced = key.contains([' ', ':']) && !key.contains(['"', '\'', '.']);
+    (!key.starts_with('-') && !is_spaced).then_some(key)
+}
+
 impl Run<'_> {
+    /// Whether text is Bottlerocket's by its looks alone. With `may_lead`, it may start with the
+    /// keys that follow `[settings.kubernetes]`.
+    pub(crate) fn looks_like_settings(&self, text: &str, may_lead: bool) -> bool {
+        let first = first_statement(text);
+        let key = assigned_key(first);
+        let leads = key
+            .and_then(|key| key.split('.').next())
+            .is_some_and(|key| self.registry.knows(&["kubernetes", key.trim_matches(['"', '\''])]));
+        // A script or a YAML file may have settings inside it, and is not TOML for all that.
+        (first.starts_with('[') && !first.starts_with("[ ") || key.is_some())
+            && !is_for_another_os(text)
+            && (may_lead && leads || self.is_user_data(text))
+    }
+
+    /// Like [`is_user_data`](Self::is_user_data), but a lone header may be something to search for,
+    /// and `settings.aws.name=x` is for Helm.
+    pub(crate) fn is_settings_document(&self, text: &str) -> bool {
+        (text.trim().contains('\n') || text.contains(" = ")) && self.is_user_data(text)
+    }
+
     /// Whether a line of `text` opens or sets something in a real table below `settings`.
     pub(crate) fn is_user_data(&self, text: &str) -> bool {
         let is_separator = |character: char| matches!(character, ' ' | '\t' | '"' | '\'');
@@ -103,6 +136,8 @@ impl Run<'_> {
             || contains(text, "EC2NodeClass")
             || contains(text, "nodeClassRef")
             || named_so
+            || Format::of_name(name) == Some(Format::Yaml) && contains(text, "[settings.")
+            || file.starts_with("kustomization.") && contains(text, "patches")
             || contains(text, "settings") && self.is_user_data(text)
     }
 }

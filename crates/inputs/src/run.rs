@@ -39,6 +39,8 @@ pub struct Links {
     pub consumed: Vec<String>,
     /// The folder and the ending of each template whose path Terraform computes.
     pub templates: Vec<(String, String)>,
+    /// The files that a kustomization uses as patches, relative to its folder.
+    pub patches: Vec<String>,
 }
 
 /// What stays the same throughout a run.

@@ -34,12 +34,7 @@ impl<'s> Run<'s> {
                     || self.is_user_data(&outline)
                         && recognise::may_be_toml(file.source.name(), &outline) =>
             {
-                let carrier = crate::raw::Carrier {
-                    is_fragment: true,
-                    may_follow_header: true,
-                    ..Default::default()
-                };
-                self.toml_template(&parts, carrier);
+                self.toml_template(&parts, crate::raw::Carrier::unknown());
             }
             _ => {}
         }

@@ -123,7 +123,7 @@ impl<'a> Builder<'a> {
     /// If any finding is an error.
     pub fn render_with(self, registry: &Registry) -> Result<UserData, Error> {
         let (sources, (settings, mut faults)) = (Sources::default(), self.settings.finish());
-        let delivery = Delivery { verbatim: None, gzipped: self.gzipped };
+        let delivery = Delivery { verbatim: None, gzip: self.gzipped.into() };
         let compiled =
             Node::new(Span::NONE, settings).compile(registry, &sources, self.target, delivery);
         faults.extend(compiled.faults);

@@ -162,3 +162,19 @@ fn merge_joins_by_structure_and_names_both_places() {
     let ran = sandbox.run("merge a.toml b.toml").ends(0, "a.toml:2").ends(0, "b.toml:4:1");
     assert_eq!(ran.stdout, "[settings.kubernetes]\nlog-level = 2\nmax-pods = 110\n");
 }
+
+#[test]
+fn the_advice_on_size_fits_what_delivers_the_user_data() {
+    let toml = format!("settings.motd = \"{}\"", "a".repeat(17_000));
+    let template = format!(
+        "resource \"aws_launch_template\" \"a\" {{\n  user_data = base64encode(<<EOT\n{toml}\nEOT\n)\n}}\n"
+    );
+    let sandbox = Sandbox::with(&[
+        ("class.yaml", &format!("{CLASS}  userData: '{toml}'\n")),
+        ("a/main.tf", &template),
+        ("b/main.tf", &template.replace("base64encode", "base64gzip")),
+    ]);
+    sandbox.run("check class.yaml").ends(1, "but Karpenter does not compress");
+    sandbox.run("check a --variant aws-ecs-2").ends(1, "encode it with `base64gzip()`");
+    sandbox.run("check b --variant aws-ecs-2 --strict").ends(0, "Checked 1 file");
+}

@@ -124,6 +124,72 @@ fn other_template_languages_raise_no_false_error() {
 }
 
 #[test]
+fn user_data_is_found_in_other_yaml() {
+    let block = |indent: usize| format!("|\n{TYPO}").replace("\n", &format!("\n{:indent$}", ""));
+    let sandbox = Sandbox::with(&[
+        ("values.yaml", &format!("classes:\n  - userData: {}", block(6))),
+        ("go.yaml", &format!("user_data: {}max-pods = {{{{ .Values.pods }}}}\n", block(2))),
+        (
+            "stack.yaml",
+            &format!("UserData:\n  Fn::Base64: !Sub {}max-pods = ${{Pods}}\n", block(4)),
+        ),
+        ("ops.yaml", &format!("- op: add\n  path: /spec/userData\n  value: {}", block(4))),
+        ("argo.yaml", &format!("helm:\n  values: |\n    userData: {}", block(6))),
+    ]);
+    assert_eq!(
+        sandbox.findings(""),
+        ["argo.yaml:5", "go.yaml:3", "ops.yaml:5", "stack.yaml:4", "values.yaml:4"]
+            .map(|place| format!("{place} unknown-setting"))
+    );
+    sandbox.run("render values.yaml").ends(2, "no Bottlerocket");
+}
+
+#[test]
+fn settings_that_may_not_be_user_data_are_only_counted() {
+    let sandbox = Sandbox::with(&[
+        (
+            "joined.yaml",
+            "UserData:\n  Fn::Join: ['', [\"[settings.ecs]\\ncluster = \\\"\", {Ref: A}, '\"']]\n",
+        ),
+        ("notes.yaml", "example: |\n  [settings.kernel]\n  lockdown = ...\n"),
+        ("script.yaml", "userData: |\n  #!/bin/sh\n  cat <<E\n  [settings.kernel]\n  E\n"),
+        ("jinja.yaml", "userData: |\n  [settings.kernel]\n  {% if a %}\n"),
+    ]);
+    sandbox.run("check --strict").ends(0, "4 placeholders not checked");
+}
+
+#[test]
+fn nothing_is_missing_from_a_patch() {
+    let patch = CLASS.replace("{alias: bottlerocket@latest}", "{id: ami-1}")
+        + "  userData: |\n    [settings.host-containers.mine]\n    enabld = true\n";
+    let inline = format!("patches:\n  - patch: |\n      {}", patch.replace("\n", "\n      "));
+    let sandbox = Sandbox::with(&[
+        ("base/class.yaml", CLASS),
+        ("pools/pool.yaml", POOL),
+        ("inline/kustomization.yaml", &inline),
+        ("prod/kustomization.yaml", "patches: [{path: ../patches/class.yaml}]\n"),
+        ("patches/class.yaml", &patch),
+    ]);
+    assert_eq!(
+        sandbox.findings(""),
+        ["inline/kustomization.yaml:10 unknown-setting", "patches/class.yaml:8 unknown-setting"]
+    );
+    sandbox.run("check patches").ends(1, "amiFamily");
+}
+
+#[test]
+fn terraforms_variables_are_read() {
+    let sandbox = Sandbox::with(&[
+        ("prod.tfvars", &format!("extra = <<EOT\n{TYPO}EOT\n")),
+        ("live/terragrunt.hcl", &format!("inputs = {{\n  extra = <<EOT\n{TYPO}EOT\n}}\n")),
+    ]);
+    assert_eq!(
+        sandbox.findings(""),
+        ["live/terragrunt.hcl:4 unknown-setting", "prod.tfvars:3 unknown-setting"]
+    );
+}
+
+#[test]
 fn any_number_of_jobs_gives_the_same_report() {
     let sandbox = Sandbox::with(&[]);
     (0..200).for_each(|index| sandbox.write(&format!("{}/{index}.toml", index % 7), TYPO));

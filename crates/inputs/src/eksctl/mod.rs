@@ -10,7 +10,7 @@ use crate::{
     draft::Draft,
     fields::{Fields, Map},
     manifests::Object,
-    rules::{NO_EFFECT, node_group},
+    rules::{GENERATOR_DEFECT, NO_EFFECT, node_group},
     run::Run,
 };
 
@@ -71,6 +71,14 @@ pub(crate) fn lower<'d>(run: &mut Run<'d>, object: Object<'d>, drafts: &mut Vec<
             "eksctl reads only the first document of a file, and this is a later one",
         );
         fields.report(fault.key("kind").help("give each ClusterConfig a file of its own"));
+    }
+    for key in object.overrides.iter().filter(|_| drafts.len() > first) {
+        let message = format!(
+            "{} overrides a key from `<<` here, but eksctl refuses it as repeated",
+            Shown(key.as_str())
+        );
+        let fault = Fault::new(&GENERATOR_DEFECT, key.span(), message).key(key.as_str());
+        fields.report(fault.help("take it out of the anchor, and set it in each place instead"));
     }
     run.count_unchecked(fields.unchecked);
     let faults = fields.finish("", object.value).into_iter();

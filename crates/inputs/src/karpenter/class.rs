@@ -1,7 +1,7 @@
 //! An EC2NodeClass, and the node that it makes with a pool.
 
 use touchpaper_core::{
-    Entry, Fault, Overlap, Settings, Source, Table, Target, Value, Variant, Variants, rules,
+    Entry, Fault, Gzip, Overlap, Settings, Source, Table, Target, Value, Variant, Variants, rules,
 };
 use touchpaper_kubernetes::Cluster;
 use touchpaper_syntax::{toml::Version, yaml};
@@ -175,6 +175,7 @@ impl<'d> Class<'d> {
     pub(super) fn into_draft(mut self, cx: Context<'d>, pool: Option<Object<'d>>) -> Draft<'d> {
         let written = self.user_data.map(Source::text);
         let mut draft = Draft { written, ..Draft::default() };
+        draft.delivery.gzip = Gzip::NotBy("Karpenter");
         if self.image.is_custom {
             draft.delivery.verbatim = Some(written.unwrap_or_default());
         } else {

@@ -83,6 +83,9 @@ pub(crate) fn lower<'d>(
         classes.iter().map(|object| Class::lower(run, *object)).collect();
     let mut names: HashMap<String, Namesakes<'d>> = HashMap::new();
     for (index, object) in classes.iter().enumerate() {
+        if object.is_patch {
+            continue;
+        }
         if run.purpose == Purpose::Check {
             run.results.links.classes.push((object.name(), lowered[index].is_some()));
         }

@@ -3,8 +3,8 @@
 mod foreign;
 
 use touchpaper_core::{
-    Data, Delivery, Entry, Fault, Overlap, Source, Table, Target, Value, Variants, closest, dotted,
-    rules,
+    Data, Delivery, Entry, Fault, Gzip, Overlap, Source, Table, Target, Value, Variants, closest,
+    dotted, rules,
 };
 use touchpaper_syntax::toml::{self, Version};
 
@@ -20,7 +20,7 @@ use crate::{
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Carrier {
     pub(crate) target: Target,
-    pub(crate) gzipped: bool,
+    pub(crate) gzip: Gzip,
     /// Something adds to it, so it need not have a `settings` table of its own.
     pub(crate) is_fragment: bool,
     /// Something may put `[settings.kubernetes]` before it.
@@ -29,6 +29,14 @@ pub(crate) struct Carrier {
     pub(crate) header: Option<(usize, &'static str)>,
     /// The field of a manifest that holds it.
     pub(crate) field: Option<&'static str>,
+}
+
+impl Carrier {
+    /// Something may put `[settings.kubernetes]` before it, or nothing.
+    pub(crate) fn unknown() -> Self {
+        let gzip = Gzip::By("compress it, if what delivers it can");
+        Self { gzip, is_fragment: true, may_follow_header: true, ..Self::default() }
+    }
 }
 
 /// The `settings` table of a text, and what is wrong outside it.
@@ -45,7 +53,7 @@ impl<'s> Run<'s> {
         let cx = self.cx;
         let mut drafts = files.iter().map(|file| {
             let draft =
-                lower(cx, file.source, Carrier { gzipped: file.gzipped, ..Carrier::default() });
+                lower(cx, file.source, Carrier { gzip: file.gzipped.into(), ..Carrier::default() });
             Draft { name: File::stem(file.source).to_owned(), ..draft }
         });
         let mut drafts: Vec<_> = match cx.purpose {
@@ -70,7 +78,7 @@ fn append<'s>(mut merged: Draft<'s>, later: Draft<'s>) -> Draft<'s> {
 pub(crate) fn lower<'s>(cx: Context<'s>, source: Source<'s>, carrier: Carrier) -> Draft<'s> {
     let Reading { settings, faults, has_gaps, unchecked } =
         read(cx, source, Version::V1_0, carrier);
-    let delivery = Delivery { verbatim: Some(source.text()), gzipped: carrier.gzipped };
+    let delivery = Delivery { verbatim: Some(source.text()), gzip: carrier.gzip };
     Draft {
         target: carrier.target,
         delivery,

@@ -1,7 +1,7 @@
 //! Launch templates, launch configurations and instances, which take a whole document.
 
-use touchpaper_core::Fault;
-use touchpaper_syntax::hcl::Block;
+use touchpaper_core::{Fault, Gzip};
+use touchpaper_syntax::{hcl::Block, template};
 
 use super::{
     evaluate::Evaluator,
@@ -60,7 +60,9 @@ fn check_document<'s>(
         (text, layers) = (plain.unwrap_or_else(|_| Term::unknown(given.span)), 1);
     }
 
-    let is_settings = text.as_parts().is_some_and(|parts| module.looks_like_settings(parts, false));
+    let is_settings = text
+        .as_parts()
+        .is_some_and(|parts| module.run.looks_like_settings(&template::outline(parts), false));
     let wrong = match layers {
         0 if needs_base64 => Some((
             "is not base64, so the instance is never launched",
@@ -76,10 +78,7 @@ fn check_document<'s>(
         let fault = Fault::new(&WRONG_ENCODING, field.key, format!("`{name}` {what}"));
         module.run.report(fault.key(name).help(help));
     }
-    module.deliver(
-        &text,
-        &[],
-        image.os,
-        Carrier { target: image.target, gzipped: is_gzipped, ..Carrier::default() },
-    );
+    let gzip = if is_gzipped { Gzip::Applied } else { Gzip::By("encode it with `base64gzip()`") };
+    let carrier = Carrier { target: image.target, gzip, ..Carrier::default() };
+    module.deliver(&text, &[], image.os, carrier);
 }

@@ -21,7 +21,7 @@ use crate::{recognise::mentions_bottlerocket, run::Run};
 use evaluate::Evaluator;
 pub(crate) use rules::RULES;
 
-/// Checks the user data in one module. `files` are the `.tf` files of its folder.
+/// Checks the user data in one module. `files` are the HCL files of its folder.
 pub(crate) fn check<'s>(run: &mut Run<'s>, files: &[Source<'s>]) {
     let may_matter = |file: &Source<'_>| {
         let words = ["settings", "EC2NodeClass", "bootstrap_extra_args", "file(", "filebase64("];
@@ -48,6 +48,10 @@ pub(crate) fn check<'s>(run: &mut Run<'s>, files: &[Source<'s>]) {
         instance::check(&mut module, block);
     }
     blocks().for_each(|block| module.visit(block));
+    // Only `.tfvars` and Terragrunt's files have these.
+    for attribute in bodies.iter().flat_map(|body| &body.attributes) {
+        module.evaluate(&attribute.value);
+    }
     stray::check(&mut module);
     module.finish();
 }

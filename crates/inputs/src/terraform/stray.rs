@@ -3,7 +3,6 @@
 use touchpaper_syntax::template::{self, Part};
 
 use super::{
-    deliver::first_statement,
     eks::FRAGMENT,
     evaluate::Evaluator,
     image::Os,
@@ -24,11 +23,6 @@ pub(super) fn check(module: &mut Evaluator<'_, '_>) {
     }
 }
 
-/// Something may put `[settings.kubernetes]` before it, or nothing.
-fn to_anywhere() -> Carrier {
-    Carrier { is_fragment: true, may_follow_header: true, ..Carrier::default() }
-}
-
 fn check_object<'s>(module: &mut Evaluator<'_, 's>, term: &Term<'s>, object: &Object<'s>) {
     let constant = |name| object.get(name).and_then(Term::constant).unwrap_or_default();
     if constant("kind") == "EC2NodeClass" && object.get("apiVersion").is_some() {
@@ -45,7 +39,7 @@ fn check_object<'s>(module: &mut Evaluator<'_, 's>, term: &Term<'s>, object: &Ob
             .any(|name| recognise::mentions_bottlerocket(&constant(name)));
         let os = if is_ours { Os::Bottlerocket } else { Os::Unknown };
         for text in fragment.alternatives().iter().filter(|text| !text.term.is_claimed()) {
-            module.deliver(&text.term, &[], os, to_anywhere());
+            module.deliver(&text.term, &[], os, Carrier::unknown());
         }
         fragment.claim();
     }
@@ -56,9 +50,7 @@ fn check_text<'s>(module: &mut Evaluator<'_, 's>, term: &Term<'s>, parts: &[Part
     let is_manifest = opens_as_yaml(&outline)
         && recognise::is_manifest(&outline)
         && (outline.contains("EC2NodeClass") || recognise::is_our_manifest(&outline));
-    // A lone header may be something to search for, and `settings.aws.name=x` is for Helm.
-    let is_document = outline.trim().contains('\n') || outline.contains(" = ");
-    if !(is_manifest || is_document && module.run.is_user_data(&outline)) {
+    if !(is_manifest || module.run.is_settings_document(&outline)) {
         return;
     }
     // A whole file with markers in it is a template that something unseen fills in.
@@ -68,14 +60,14 @@ fn check_text<'s>(module: &mut Evaluator<'_, 's>, term: &Term<'s>, parts: &[Part
     } else if is_manifest {
         term.claim();
         module.run.yaml_template(parts);
-    } else if module.looks_like_settings(parts, false) {
+    } else if module.run.looks_like_settings(&outline, false) {
         term.claim();
-        module.deliver(term, &[], Os::Unknown, to_anywhere());
+        module.deliver(term, &[], Os::Unknown, Carrier::unknown());
     }
 }
 
 fn opens_as_yaml(outline: &str) -> bool {
-    let first = first_statement(outline);
+    let first = recognise::first_statement(outline);
     let key = first.trim_start_matches("- ").split_once(':').map(|(key, _)| key.trim_matches('"'));
     first.starts_with('{')
         || first == "---"

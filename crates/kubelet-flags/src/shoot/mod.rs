@@ -56,7 +56,8 @@ impl WorkerPools {
     /// Returns `None` if no Shoot can be found in it.
     pub fn read(file: &str, text: &str, only: Option<&str>) -> Option<Self> {
         let sources = Sources::default();
-        let yaml::Stream { documents, mut faults } = yaml::parse(&sources, sources.add(file, text));
+        let yaml::Stream { documents, mut faults, .. } =
+            yaml::parse(&sources, sources.add(file, text));
         let shoots: Vec<_> = yaml::objects(&documents).into_iter().filter(is_shoot).collect();
         if shoots.is_empty() {
             return None;

@@ -1,12 +1,21 @@
 //! Mirrors and credentials that break containerd's configuration, or that are never used.
 
-use std::collections::BTreeMap;
+use std::{cell::LazyCell, collections::BTreeMap};
 
 use touchpaper_core::{Fault, Review, Rule, Shown, Stage, Value, Variants};
 use touchpaper_formats::rendering::{CORRUPTS_FILE, INCOMPLETE, check_complete, check_pasted};
 
-pub(crate) static RULES: &[&Rule] =
-    &[&REPEATED_REGISTRY, &MIRROR_PATH, &MIRROR_UNUSED, &INCOMPLETE, &CORRUPTS_FILE];
+use crate::credentials::{self, HIDES_WILDCARD, WRONG_HOST};
+
+pub(crate) static RULES: &[&Rule] = &[
+    &REPEATED_REGISTRY,
+    &MIRROR_PATH,
+    &MIRROR_UNUSED,
+    &WRONG_HOST,
+    &HIDES_WILDCARD,
+    &INCOMPLETE,
+    &CORRUPTS_FILE,
+];
 
 static REPEATED_REGISTRY: Rule = Rule::error(
     "repeated-registry",
@@ -47,11 +56,13 @@ const NO_CONFIGURATION: &str = "containerd has no usable configuration";
 
 pub(crate) fn check(review: &mut Review<'_>) {
     let (mirrors, credentials) = (review.items(crate::MIRRORS), review.items(crate::CREDENTIALS));
+    let logins = LazyCell::new(|| credentials::hosts(credentials));
     for mirror in mirrors {
         review.report_all(check_complete(mirror, "endpoint = [\"https://…\"]", NO_CONFIGURATION));
         for endpoint in mirror.get("endpoint").map(Value::items).unwrap_or_default() {
             review.report_all(
-                check_pasted(endpoint, NO_CONFIGURATION).or_else(|| check_path(endpoint)),
+                check_pasted(endpoint, NO_CONFIGURATION)
+                    .or_else(|| check_path(endpoint, |host| logins.contains(host))),
             );
         }
         let other = mirror
@@ -72,9 +83,8 @@ pub(crate) fn check(review: &mut Review<'_>) {
         review.report_all(pasted.filter_map(|value| check_pasted(value, NO_CONFIGURATION)));
     }
     check_registries(review, mirrors, |name| name);
-    check_registries(review, credentials, |name| {
-        if name == "docker.io" { "registry-1.docker.io" } else { name }
-    });
+    check_registries(review, credentials, credentials::filed_under);
+    credentials::check(review, mirrors, credentials);
 }
 
 fn check_registries(review: &mut Review<'_>, items: &[Value<'_>], filed_under: fn(&str) -> &str) {
@@ -97,7 +107,7 @@ fn check_registries(review: &mut Review<'_>, items: &[Value<'_>], filed_under: f
     }
 }
 
-fn check_path(endpoint: &Value<'_>) -> Option<Fault> {
+fn check_path(endpoint: &Value<'_>, has_login: impl Fn(&str) -> bool) -> Option<Fault> {
     let url = endpoint.as_str()?;
     let after_scheme = url.split_once("://").map_or(url, |(_, rest)| rest);
     let path = after_scheme.split_once('/')?.1;
@@ -105,8 +115,9 @@ fn check_path(endpoint: &Value<'_>) -> Option<Fault> {
         (url[..url.len() - path.len()].trim_end_matches('/'), path.trim_matches('/'));
     (!path.is_empty() && path.split('/').all(|segment| segment != "v2")).then(|| {
         let request = format!("{host}/{path}/IMAGE/manifests/TAG");
+        let login = if has_login(credentials::host_of(url)) { "that host's" } else { "no" };
         let message = format!(
-            "containerd will ask for {}, without `/v2`, which most registries do not serve",
+            "containerd will ask for {} with {login} credentials; without `/v2`, most registries do not serve it",
             Shown(&request)
         );
         Fault::at(&MIRROR_PATH, endpoint, message)

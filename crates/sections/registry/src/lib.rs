@@ -2,6 +2,7 @@
 
 mod block;
 mod check;
+mod credentials;
 
 pub use block::{ContainerRegistry, Credential};
 use touchpaper_core::{

@@ -38,7 +38,6 @@ pub(super) struct Builder<'r, 's> {
     anchors: HashMap<usize, Range<usize>>,
     /// Each anchor that is still open, its depth and its start in the log.
     recording: Vec<(usize, usize, usize)>,
-    values: usize,
     replayed_bytes: usize,
 }
 
@@ -54,7 +53,6 @@ impl<'r, 's> Builder<'r, 's> {
             log: Vec::new(),
             anchors: HashMap::new(),
             recording: Vec::new(),
-            values: 0,
             replayed_bytes: 0,
         }
     }
@@ -82,8 +80,8 @@ impl<'r, 's> Builder<'r, 's> {
 
     /// `cause` is the token in the text that led here, which is an alias during a replay.
     fn apply(&mut self, token: Token<'s>, span: Span, cause: Span) -> Outcome {
-        self.values += usize::from(!matches!(token, Token::End | Token::Alias(_)));
-        if self.values > limits::VALUES || self.replayed_bytes > limits::YAML_BYTES {
+        self.stream.values += usize::from(!matches!(token, Token::End | Token::Alias(_)));
+        if self.stream.values > limits::VALUES || self.replayed_bytes > limits::YAML_BYTES {
             let message =
                 "this expands past the limit of 1,000,000 values or 16 MiB, counting aliases";
             return Err(Fault::new(&rules::LIMIT_EXCEEDED, cause, message)
@@ -157,7 +155,10 @@ impl<'r, 's> Builder<'r, 's> {
                 } else {
                     // The mapping's own keys come first, so they win.
                     let all = table.into_entries().into_iter().chain(merged).collect();
-                    Data::Table(Table::from_entries(all, |_, _| ()))
+                    let Stream { documents, overrides, .. } = &mut self.stream;
+                    Data::Table(Table::from_entries(all, |winner, _| {
+                        overrides.extend(documents.is_empty().then(|| winner.key().clone()));
+                    }))
                 }
             }
         };

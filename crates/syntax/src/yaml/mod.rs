@@ -5,7 +5,7 @@ mod embedded;
 mod json;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle};
-use touchpaper_core::{Data, Fault, Source, Sources, Value, limits};
+use touchpaper_core::{Data, Fault, Source, Sources, Text, Value, limits};
 
 pub use crate::scalar::{typed_1_1, typed_key_1_1};
 use builder::{Builder, Token};
@@ -18,6 +18,10 @@ pub struct Stream<'s> {
     pub documents: Vec<Value<'s>>,
     /// Repeated keys, and whatever stopped the reading.
     pub faults: Vec<Fault>,
+    /// The keys of the first document that take the place of one from `<<`. Strict readers refuse them.
+    pub overrides: Vec<Text<'s>>,
+    /// How many values it expands to.
+    pub values: usize,
 }
 
 /// Reads `source`, expanding aliases and `<<`.

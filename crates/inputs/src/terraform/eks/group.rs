@@ -1,13 +1,13 @@
 //! The user data that the module makes for one node group.
 
-use touchpaper_core::{Fault, HOLE, Severity};
+use touchpaper_core::{Fault, Gzip, HOLE, Severity};
 use touchpaper_syntax::template::{self, Part};
 
 use super::{FRAGMENT, Group, Kind, selection::Selection};
 use crate::{
     raw::Carrier,
+    recognise::first_statement,
     terraform::{
-        deliver::first_statement,
         evaluate::Evaluator,
         image::{Image, Os},
         parts,
@@ -19,6 +19,7 @@ use crate::{
 const SCRIPTS: [&str; 2] = ["pre_bootstrap_user_data", "post_bootstrap_user_data"];
 const TEMPLATE: &str = "user_data_template_path";
 const WANTS_HEADER: &str = "enable_bootstrap_user_data";
+const NO_GZIP: Gzip = Gzip::NotBy("the EKS module");
 const HEADER_HELP: &str = "the module writes `[settings.kubernetes]` and the cluster's details first: \
      put your other keys of that table at the very start, with no header, and leave those details out";
 
@@ -126,6 +127,7 @@ impl<'s> Group<'_, 's> {
         let header = if has_header == Some(true) { self.header() } else { Vec::new() };
         let carrier = Carrier {
             target: image.target,
+            gzip: NO_GZIP,
             is_fragment: true,
             may_follow_header: has_header.is_none(),
             header: (!header.is_empty()).then(|| (template::outline(&header).len(), HEADER_HELP)),
@@ -177,8 +179,12 @@ impl<'s> Group<'_, 's> {
             if let (Selection::Agreed(image), None) =
                 (self.select(&text), self.lacks_launch_template())
             {
-                let carrier =
-                    Carrier { target: image.target, is_fragment: true, ..Carrier::default() };
+                let carrier = Carrier {
+                    target: image.target,
+                    gzip: NO_GZIP,
+                    is_fragment: true,
+                    ..Carrier::default()
+                };
                 module.deliver(&text.term, &[], image.os, carrier);
             }
         }
@@ -194,7 +200,9 @@ fn has_path(path: &Term<'_>) -> bool {
 
 fn is_ours<'s>(module: &Evaluator<'_, 's>, text: &Term<'s>, os: Os) -> bool {
     match os {
-        Os::Unknown => text.as_parts().is_some_and(|parts| module.looks_like_settings(parts, true)),
+        Os::Unknown => text
+            .as_parts()
+            .is_some_and(|parts| module.run.looks_like_settings(&template::outline(parts), true)),
         _ => os == Os::Bottlerocket,
     }
 }

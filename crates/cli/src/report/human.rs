@@ -22,9 +22,17 @@ pub(super) fn write(out: &mut dyn Write, findings: &[Finding], colour: bool) -> 
         if let Some(help) = finding.help() {
             group = group.element(Level::HELP.message(help));
         }
-        writeln!(out, "{}\n", renderer.render(&[group]))?;
+        for line in renderer.render(&[group]).lines().filter(|line| !is_empty_origin(line)) {
+            writeln!(out, "{line}")?;
+        }
+        writeln!(out)?;
     }
     Ok(())
+}
+
+/// The renderer heads a snippet that has no path of its own with a bare `:::`.
+fn is_empty_origin(line: &str) -> bool {
+    line.contains(":::") && anstream::adapter::strip_str(line).to_string().trim() == ":::"
 }
 
 fn with_source<'f>(group: Group<'f>, location: &'f Location) -> Group<'f> {

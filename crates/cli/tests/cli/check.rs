@@ -132,3 +132,10 @@ fn base64_comes_off_only_when_asked() {
         sandbox.pipe(&encoded, "diff --decode - a.toml").ends(0, "no change");
     }
 }
+
+#[test]
+fn a_shortened_line_keeps_its_true_column() {
+    let toml = format!("settings = {{ motd = \"{}\", mtod = 1 }}\n", "a".repeat(100));
+    let sandbox = Sandbox::with(&[("a.toml", &toml)]);
+    sandbox.run("check a.toml").ends(1, " --> a.toml:1:125\n  |\n1 | …aaa");
+}

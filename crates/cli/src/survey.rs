@@ -1,7 +1,7 @@
 //! Checks many files in parallel, holding only a few in memory at a time.
 //!
-//! Each file is checked alone, and Terraform a folder at a time. NodePools whose class is in another
-//! file are then checked again with that file.
+//! Each file is checked alone, and Terraform a folder at a time. Files that others show to be patches
+//! or templates are then checked again as such, and NodePools with the file of their class.
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},

@@ -35,8 +35,6 @@ mod raw;
 mod recognise;
 mod rules;
 mod run;
-#[cfg(all(feature = "manifests", feature = "toml"))]
-mod stray;
 mod templates;
 #[cfg(feature = "terraform")]
 mod terraform;

@@ -27,11 +27,16 @@ pub fn too_deep(span: Span) -> Fault {
     Fault::new(&rules::LIMIT_EXCEEDED, span, message).help("flatten it")
 }
 
-/// How to correct what pasting from a web page or a document leaves in `text`.
+/// How to correct what pasting from a web page, a document or a program leaves in `text`.
 #[cfg(any(feature = "toml", feature = "yaml"))]
 fn paste_help(text: &str) -> Option<&'static str> {
     if text.lines().any(|line| line.trim_start().starts_with("```")) {
         return Some("remove the Markdown fence, the lines of three backticks");
+    }
+    if text.lines().any(|line| line.trim_start().starts_with("// ")) {
+        return Some(
+            "remove the `//` comment: JSON has none, and in YAML and TOML they start with `#`",
+        );
     }
     text.contains(['“', '”', '‘', '’', '\u{a0}'])
         .then_some("replace the typographic quotes or no-break spaces by plain ones")

@@ -139,3 +139,16 @@ fn a_shortened_line_keeps_its_true_column() {
     let sandbox = Sandbox::with(&[("a.toml", &toml)]);
     sandbox.run("check a.toml").ends(1, " --> a.toml:1:125\n  |\n1 | …aaa");
 }
+
+#[test]
+fn a_manifest_that_is_no_object_does_not_pass() {
+    let json = r#"{"apiVersion":"karpenter.k8s.aws/v1","kind":"EC2NodeClass","spec":{"amiFamily":"Bottlerocket"}}"#;
+    let sandbox = Sandbox::with(&[
+        ("compact.json", &format!("// exported\n{json}\n")),
+        ("spread.json", &format!("// exported\n{}\n", json.replace('{', "{\n").replace(':', ": "))),
+        ("quoted.yaml", &format!("'{json}'\n")),
+    ]);
+    for file in ["compact.json", "spread.json", "quoted.yaml"] {
+        sandbox.run(&format!("check {file}")).ends(1, "`//` comment");
+    }
+}

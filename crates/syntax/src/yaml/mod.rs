@@ -51,9 +51,9 @@ fn read<'s>(
             if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
                 return crate::too_deep(source.span(at..at));
             }
-            // The parser often gives up a line after the cause.
+            // The parser often gives up a line or two after the cause.
             let text = source.text();
-            let near = text[..text.ceil_char_boundary(at + 3)].lines().rev().take(2).find_map(crate::paste_help);
+            let near = text[..text.ceil_char_boundary(at + 3)].lines().rev().take(3).find_map(crate::paste_help);
             let help = near.unwrap_or("check the indentation and quoting here and just above; YAML indents with spaces only");
             crate::unreadable(sources, source, at, format!("this is not valid YAML: {}", error.info())).help(help)
         })?;

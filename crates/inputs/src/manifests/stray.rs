@@ -34,7 +34,7 @@ impl Role {
 
 impl Run<'_> {
     /// Checks the user data in `document`, and adds the YAML that its strings hold to `overlays`.
-    pub(crate) fn strays(&mut self, document: &Value<'_>, overlays: &mut Vec<Text<'static>>) {
+    pub(super) fn strays(&mut self, document: &Value<'_>, overlays: &mut Vec<Text<'static>>) {
         self.note_patch_files(document);
         self.visit(document, Role::Other, overlays);
     }

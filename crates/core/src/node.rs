@@ -54,6 +54,11 @@ impl<'a> Node<'a> {
         self.span
     }
 
+    /// Its settings and each layer, as yet unmerged.
+    pub fn tables(&self) -> impl Iterator<Item = &Table<'a>> {
+        std::iter::once(&self.settings).chain(self.layers.iter().map(|(table, _)| table))
+    }
+
     /// Adds a layer. As on a node, each is held to the model alone before they merge.
     pub fn layer(&mut self, settings: Table<'a>, overlap: Overlap) {
         if !settings.is_empty() {

@@ -64,8 +64,8 @@ pub static LIMIT_EXCEEDED: Rule = Rule::error(
     "limit-exceeded",
     Stage::Input,
     "The input is past one of the limits on size. They are 16 MiB for YAML; 2 MiB for HCL and for \
-     TOML, also after base64 and gzip; 64 levels of nesting; 1,000,000 values after aliases \
-     and pools are expanded; and 200,000 findings.",
+     TOML, also after base64 and gzip; 64 levels of nesting; 1,000,000 values in a file \
+     once aliases, pools, references and `userData` are expanded; and 200,000 findings.",
 )
 .examples(
     nodespec!("settings: &all {ntp: {options: [*all]}}\n"),

@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 
-use touchpaper_core::{
-    Data, Delivery, Fault, Node, Rule, Span, Table, Target, Value, Variants, limits, rules,
-};
+use touchpaper_core::{Delivery, Fault, Node, Rule, Span, Table, Target, Variants, rules};
 
 use crate::{Fact, Purpose, rules::UNRESOLVED_REFERENCE, run::Context};
 
@@ -137,29 +135,6 @@ impl<'a> Draft<'a> {
         }
         (outcome, faults, unchecked)
     }
-}
-
-/// How many values a copy of `table` counts as. Long text counts as several.
-pub(crate) fn weight(table: &Table<'_>) -> usize {
-    fn of(value: &Value<'_>) -> usize {
-        1 + match value.data() {
-            Data::Table(table) => weight(table),
-            Data::List(items) => items.iter().map(of).sum(),
-            _ => value.as_text().map_or(0, |text| text.as_str().len() / 128),
-        }
-    }
-    table.iter().map(|entry| entry.key().as_str().len() / 128 + of(entry.value())).sum()
-}
-
-/// Each pool gets a copy of what they share, which multiplies as aliases do.
-pub(crate) fn check_copies(weight: usize, pools: usize, span: Span) -> Option<Fault> {
-    (pools > 1 && weight.saturating_mul(pools) > limits::VALUES).then(|| {
-        let message = format!(
-            "a copy of this for each of {pools} pools is past the limit of 1,000,000 values"
-        );
-        Fault::new(&rules::LIMIT_EXCEEDED, span, message)
-            .help("split the pools over several sets of files")
-    })
 }
 
 impl Late {

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, ops::Deref};
 
-use touchpaper_core::{Fault, Registry, Source, Sources, Target};
+use touchpaper_core::{Fault, Registry, Source, Sources, Target, limits};
 
 use crate::{
     Input, Options, Outcome, Purpose,
@@ -10,6 +10,10 @@ use crate::{
     input::{File, Format},
     rules::NOT_RENDERABLE,
 };
+
+/// How many nodes are compiled in parallel before their faults are counted.
+#[cfg(feature = "rayon")]
+const BATCH: usize = 512;
 
 /// Everything that a run found.
 #[derive(Default)]
@@ -130,20 +134,29 @@ impl<'s> Run<'s> {
             let others = drafts.extract_if(.., |draft| draft.name != *wanted);
             self.results.other_nodes.extend(others.map(|draft| draft.name));
         }
-        let cx = self.cx;
-        let keep = |(node, faults, unchecked): (Outcome, Vec<Fault>, usize)| {
-            self.results.nodes.push(node);
-            self.results.faults.extend(faults);
-            self.results.unchecked += unchecked;
-        };
-        // Waking the threads costs as much as compiling a few nodes.
-        #[cfg(feature = "rayon")]
-        if drafts.len() >= 8 && cx.purpose != Purpose::Check {
-            use rayon::prelude::*;
-            let compiled: Vec<_> = drafts.into_par_iter().map(|draft| draft.compile(cx)).collect();
-            return compiled.into_iter().for_each(keep);
+        let (cx, mut drafts) = (self.cx, drafts.into_iter());
+        while let Some(next) = drafts.as_slice().first() {
+            if self.results.faults.len() > limits::FINDINGS {
+                return self.report(Fault::too_many(next.node.span()));
+            }
+            // Waking the threads costs as much as compiling a few nodes.
+            #[cfg(feature = "rayon")]
+            if drafts.len() >= 8 && cx.purpose != Purpose::Check {
+                use rayon::prelude::*;
+                let batch: Vec<_> = drafts.by_ref().take(BATCH).collect();
+                let compiled: Vec<_> =
+                    batch.into_par_iter().map(|draft| draft.compile(cx)).collect();
+                compiled.into_iter().for_each(|node| self.keep(node));
+                continue;
+            }
+            drafts.next().into_iter().for_each(|draft| self.keep(draft.compile(cx)));
         }
-        drafts.into_iter().map(|draft| draft.compile(cx)).for_each(keep);
+    }
+
+    fn keep(&mut self, (node, faults, unchecked): (Outcome, Vec<Fault>, usize)) {
+        self.results.nodes.push(node);
+        self.results.faults.extend(faults);
+        self.results.unchecked += unchecked;
     }
 
     /// Whether the user named this file, so that a fault in it counts whatever it holds.

@@ -13,6 +13,11 @@ fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, limit: &str) {
         .ends(1, limit);
 }
 
+/// 2,000 copies of `line`, with a number for each `#`.
+fn lines(line: &str) -> String {
+    (0..2_000).map(|index| line.replace('#', &index.to_string())).collect()
+}
+
 #[test]
 fn deep_nesting() {
     let deep = |opening: &str| opening.repeat(100_000);
@@ -44,9 +49,6 @@ fn alias_expansion() {
 
 #[test]
 fn pools_that_multiply_what_they_share() {
-    let lines = |line: &str| {
-        (0..2_000).map(|index| line.replace('#', &index.to_string())).collect::<String>()
-    };
     assert_refused(
         "a.yaml",
         format!("{SPEC}labels:\n{}pools:\n{}", lines("  a#: b\n"), lines("  p#: {}\n")),
@@ -55,6 +57,53 @@ fn pools_that_multiply_what_they_share() {
     let class =
         format!("{CLASS}  userData: |\n    [settings.kernel.sysctl]\n{}", lines("    a# = 'b'\n"));
     assert_refused("a.yaml", class + &lines(&format!("---\n{POOL}")), "1,000,000");
+}
+
+#[test]
+fn user_data_that_aliases_multiply() {
+    let class = "{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: c#}, spec: {amiFamily: Bottlerocket, userData: *data}}";
+    let data = format!("settings.ntp.options = [{}]", "'a',".repeat(2_000));
+    let items = lines(&format!("- {class}\n"));
+    let list = format!("apiVersion: v1\nkind: List\ndata: &data {data}\nitems:\n{items}");
+    assert_refused("a.yaml", list, "nodes of this file");
+}
+
+#[test]
+fn a_name_that_every_group_repeats() {
+    let groups = lines("- {name: g#, amiFamily: Bottlerocket}\n");
+    let config = format!(
+        "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {{name: {}}}\nnodeGroups:\n{groups}",
+        "a".repeat(1 << 20)
+    );
+    assert_refused("a.yaml", config, "nodes of this file");
+}
+
+#[test]
+fn a_file_that_is_referred_to_again_and_again() {
+    for spec in [
+        format!("settings:\n  kernel:\n    sysctl:\n{}", lines("      a#: {file: large}\n")),
+        format!("settings: {{motd: {{file: large}}}}\npools:\n{}", lines("  p#: {}\n")),
+    ] {
+        Sandbox::with(&[("large", &"a".repeat(1 << 20)), ("a.yaml", &format!("{SPEC}{spec}"))])
+            .shell("ulimit -v 1048576; \"$0\" render --out-dir out a.yaml")
+            .ends(1, "nodes of this file");
+    }
+}
+
+#[test]
+fn each_file_has_a_limit_of_its_own() {
+    let spec = |name: &str| {
+        let pools: String = (0..80).map(|index| format!("  {name}{index}: {{}}\n")).collect();
+        format!("{SPEC}settings: {{motd: {{file: large}}}}\npools:\n{pools}")
+    };
+    let (a, b, large) = (spec("a"), spec("b"), "a".repeat(1 << 20));
+    let both = format!("{a}---\n{b}");
+    let sandbox =
+        Sandbox::with(&[("a.yaml", &a), ("b.yaml", &b), ("both.yaml", &both), ("large", &large)]);
+    sandbox.run("render --node b0 --variant metal-k8s-1.29 a.yaml b.yaml").ends(0, "motd");
+    sandbox
+        .run("render --node b0 --variant metal-k8s-1.29 both.yaml")
+        .ends(1, "nodes of this file");
 }
 
 #[test]

@@ -45,8 +45,9 @@ impl Fault {
         }
     }
 
-    /// Stands for the faults past [`limits::FINDINGS`](crate::limits::FINDINGS), which start at `span`.
-    pub(crate) fn too_many(span: Span) -> Self {
+    /// Stands for the faults past the limit on findings, which start at `span`.
+    #[doc(hidden)]
+    pub fn too_many(span: Span) -> Self {
         let message =
             "there are more findings than the limit of 200,000, and the rest are left out";
         Self::new(&crate::rules::LIMIT_EXCEEDED, span, message)

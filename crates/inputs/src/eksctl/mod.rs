@@ -45,7 +45,9 @@ pub(crate) fn lower<'d>(run: &mut Run<'d>, object: Object<'d>, drafts: &mut Vec<
 
     for (list, is_managed) in LISTS {
         for (index, item) in fields.list(config, list).iter().enumerate() {
-            if !is_bottlerocket(Map(Some(item)), is_managed, &mut fields) {
+            if object.budget.is_overrun()
+                || !is_bottlerocket(Map(Some(item)), is_managed, &mut fields)
+            {
                 continue;
             }
             let cluster = cluster.get_or_insert_with(|| {
@@ -61,7 +63,8 @@ pub(crate) fn lower<'d>(run: &mut Run<'d>, object: Object<'d>, drafts: &mut Vec<
                 cluster,
                 kubernetes: version.unwrap_or(Some(DEFAULT_MINOR)),
             };
-            drafts.extend(group::lower(run, item, &place));
+            let draft = group::lower(run, item, &place);
+            drafts.extend(draft.and_then(|draft| object.budget.admit(draft)));
         }
     }
     if drafts.len() > first && !object.is_first {

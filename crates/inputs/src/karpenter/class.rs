@@ -12,9 +12,9 @@ use super::{
 };
 use crate::{
     Fact, Late,
-    draft::{self, Draft},
+    draft::Draft,
     fields::{Fields, Map, overridden},
-    manifests::Object,
+    manifests::{Object, budget},
     raw::{self, Carrier},
     rules::NO_EFFECT,
     run::{Context, Run},
@@ -164,12 +164,10 @@ impl<'d> Class<'d> {
         Table::of(self.object.span(), fields)
     }
 
-    pub(super) fn check_copies(&self, pools: usize) -> Option<Fault> {
-        draft::check_copies(
-            draft::weight(&self.settings) + self.faults.len(),
-            pools,
-            self.object.span(),
-        )
+    /// Counts this many copies of it, and says whether its file has room for them.
+    pub(super) fn fits(&self, copies: usize) -> bool {
+        let weight = || budget::node_weight([&self.settings]) + budget::fault_weight(&self.faults);
+        copies == 0 || self.object.budget.spend(weight().saturating_mul(copies), self.object.span())
     }
 
     pub(super) fn into_draft(mut self, cx: Context<'d>, pool: Option<Object<'d>>) -> Draft<'d> {

@@ -79,8 +79,11 @@ pub(crate) fn lower<'d>(
 ) {
     let (classes, pools): (Vec<_>, Vec<_>) =
         objects.partition(|object| object.kind == "EC2NodeClass");
-    let lowered: Vec<Option<Class<'d>>> =
-        classes.iter().map(|object| Class::lower(run, *object)).collect();
+    let lowered: Vec<Option<Class<'d>>> = classes
+        .iter()
+        .map(|object| (!object.budget.is_overrun()).then(|| Class::lower(run, *object))?)
+        .map(|class| class.filter(|class| class.fits(1)))
+        .collect();
     let mut names: HashMap<String, Namesakes<'d>> = HashMap::new();
     for (index, object) in classes.iter().enumerate() {
         if object.is_patch {
@@ -153,11 +156,10 @@ pub(crate) fn lower<'d>(
     for (class, mut pools) in
         lowered.into_iter().zip(members).filter_map(|(class, pools)| Some((class?, pools)))
     {
-        if let Some(fault) = class.check_copies(pools.len()) {
-            run.report(fault);
+        let last = pools.pop();
+        if !class.fits(pools.len()) {
             continue;
         }
-        let last = pools.pop();
         drafts.extend(pools.into_iter().map(|pool| class.clone().into_draft(run.cx, Some(pool))));
         drafts.push(class.into_draft(run.cx, last));
     }

@@ -123,7 +123,7 @@ pub(crate) fn lower<'d>(run: &mut Run<'d>, object: Object<'d>, drafts: &mut Vec<
         // A control plane is two nodes, unless one is asked for by role.
         let name =
             if roles.len() > 1 { format!("{}-{role}", object.name()) } else { object.name() };
-        drafts.push(Draft { name, ..lower_role(run, object, spec, role) });
+        drafts.extend(object.budget.admit(Draft { name, ..lower_role(run, object, spec, role) }));
     }
 }
 

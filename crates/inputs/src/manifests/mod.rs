@@ -1,5 +1,6 @@
 //! Hands each object of a set of YAML files to the format that it belongs to.
 
+pub(crate) mod budget;
 mod object;
 #[cfg(feature = "toml")]
 mod stray;
@@ -11,6 +12,7 @@ use touchpaper_syntax::{
 };
 
 use crate::{Purpose, draft::Draft, input::File, recognise, run::Run};
+use budget::Budget;
 pub(crate) use object::Object;
 use object::{Format, read_as_string};
 
@@ -21,6 +23,14 @@ struct Parsed<'s> {
     is_patch: bool,
     /// Whether text that cannot be read is a fault, or merely goes unchecked.
     must_parse: bool,
+    budget: Budget,
+}
+
+impl<'s> From<Stream<'s>> for Parsed<'s> {
+    fn from(stream: Stream<'s>) -> Self {
+        let budget = Budget::default();
+        Self { stream, has_gaps: false, is_patch: false, must_parse: false, budget }
+    }
 }
 
 impl<'s> Run<'s> {
@@ -45,13 +55,13 @@ impl<'s> Run<'s> {
         let is_ours = || !file.discovered || recognise::is_our_manifest(file.source.text());
         let must_parse = !has_gaps && !stream.faults.is_empty() && is_ours();
         let is_patch = file.is_patch && self.purpose == Purpose::Check;
-        Parsed { stream, has_gaps, is_patch, must_parse }
+        Parsed { has_gaps, is_patch, must_parse, ..stream.into() }
     }
 
     pub(crate) fn rendered_manifests(&mut self, rendering: &Rendering<'s>, is_literal: bool) {
         let stream = yaml::parse(self.sources, rendering.source);
         let must_parse = is_literal && recognise::is_our_manifest(rendering.source.text());
-        self.lower(&[Parsed { stream, has_gaps: rendering.has_gaps, is_patch: false, must_parse }]);
+        self.lower(&[Parsed { has_gaps: rendering.has_gaps, must_parse, ..stream.into() }]);
     }
 
     fn lower(&mut self, texts: &[Parsed<'_>]) {
@@ -63,7 +73,7 @@ impl<'s> Run<'s> {
             } else {
                 let stream = yaml::parse(self.sources, yaml::embed(self.sources, &overlay));
                 values += stream.values;
-                let patch = Parsed { stream, has_gaps: true, is_patch: true, must_parse: false };
+                let patch = Parsed { has_gaps: true, is_patch: true, ..stream.into() };
                 self.lower_briefly(&[patch]).len()
             };
             self.count_unchecked(unchecked);
@@ -87,7 +97,9 @@ impl<'s> Run<'s> {
                 let (before, file) = (objects.len(), self.sources.file_of(document.span()));
                 self.results.faults.extend(read_as_string(self.sources, document));
                 for value in yaml::objects(std::slice::from_ref(document)) {
-                    let Some(object) = Object::recognise(value, &mut self.results.faults) else {
+                    let Some(object) =
+                        Object::recognise(value, &text.budget, &mut self.results.faults)
+                    else {
                         #[cfg(feature = "toml")]
                         if self.purpose == Purpose::Check {
                             self.strays(value, &mut overlays);
@@ -110,7 +122,7 @@ impl<'s> Run<'s> {
         }
 
         let mut drafts: Vec<Draft<'_>> = Vec::new();
-        for object in &objects {
+        for object in objects.iter().filter(|object| !object.budget.is_overrun()) {
             let first = drafts.len();
             match object.format {
                 #[cfg(feature = "nodespec")]
@@ -138,6 +150,7 @@ impl<'s> Run<'s> {
             objects.iter().copied().filter(|object| object.format == Format::Karpenter),
             &mut drafts,
         );
+        self.results.faults.extend(texts.iter().filter_map(|text| text.budget.fault()));
         self.finish(drafts);
         overlays
     }

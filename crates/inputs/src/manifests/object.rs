@@ -2,6 +2,7 @@
 
 use touchpaper_core::{Fault, Source, Sources, Span, Text, Value, closest, rules};
 
+use super::budget::Budget;
 use crate::{input::File, recognise};
 
 /// An object of a kind that can describe nodes.
@@ -13,6 +14,7 @@ pub(crate) struct Object<'d> {
     pub(crate) version: &'d str,
     /// The file that it was written in.
     pub(crate) file: Option<Source<'d>>,
+    pub(crate) budget: &'d Budget,
     /// Whether its document is the first of that file.
     pub(crate) is_first: bool,
     /// Its keys that take the place of one from `<<`, if it is the first document.
@@ -71,7 +73,11 @@ pub(super) fn read_as_string(sources: &Sources, document: &Value<'_>) -> Option<
 }
 
 impl<'d> Object<'d> {
-    pub(super) fn recognise(value: &'d Value<'d>, faults: &mut Vec<Fault>) -> Option<Self> {
+    pub(super) fn recognise(
+        value: &'d Value<'d>,
+        budget: &'d Budget,
+        faults: &mut Vec<Fault>,
+    ) -> Option<Self> {
         let field = |name| value.get(name).and_then(Value::as_str).unwrap_or_default();
         let (group, version) =
             field("apiVersion").rsplit_once('/').unwrap_or((field("apiVersion"), ""));
@@ -86,6 +92,7 @@ impl<'d> Object<'d> {
         };
         Some(Self {
             value,
+            budget,
             kind: field("kind"),
             version,
             file: None,

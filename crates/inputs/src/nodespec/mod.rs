@@ -9,8 +9,8 @@ use touchpaper_core::{
 };
 
 use crate::{
-    draft::{self, Draft},
-    manifests::Object,
+    draft::Draft,
+    manifests::{Object, budget},
     run::{Context, Run},
 };
 use reference::References;
@@ -51,12 +51,9 @@ pub(crate) fn lower<'d>(run: &mut Run<'d>, object: Object<'d>, drafts: &mut Vec<
     let common = Table::from_entries(blocks.collect(), |_, _| ());
     let pools = mapping(spec.entry("pools"), &mut run.results.faults);
     if pools.is_empty() {
-        return drafts.push(node(cx, object, object.name(), object.span(), common));
+        return drafts.extend(node(cx, object, object.name(), object.span(), common));
     }
-    if let Some(fault) = draft::check_copies(draft::weight(&common), pools.len(), object.span()) {
-        return run.report(fault);
-    }
-    for pool in pools {
+    for pool in pools.iter().take_while(|_| !object.budget.is_overrun()) {
         let own = mapping(Some(pool), &mut run.results.faults).iter();
         let own =
             own.map(|entry| Entry::new(entry.key().borrowed(), entry.value().borrowed())).collect();
@@ -67,7 +64,7 @@ pub(crate) fn lower<'d>(run: &mut Run<'d>, object: Object<'d>, drafts: &mut Vec<
             Table::from_entries(own, |_, _| ()),
             &mut run.results.faults,
         );
-        drafts.push(node(cx, object, pool.key().as_str().to_owned(), pool.key().span(), blocks));
+        drafts.extend(node(cx, object, pool.key().as_str().to_owned(), pool.key().span(), blocks));
     }
 }
 
@@ -110,12 +107,14 @@ fn unknown_fields<'e>(
 
 fn node<'d>(
     cx: Context<'d>,
-    object: Object<'_>,
+    object: Object<'d>,
     name: String,
     span: Span,
     mut blocks: Table<'d>,
-) -> Draft<'d> {
-    let references = References::new(cx, object.file.map(|file| file.name()).unwrap_or_default());
+) -> Option<Draft<'d>> {
+    let references = References::new(cx, object);
+    // Weighed as written, since a block is copied even if it comes to nothing. References count themselves.
+    let weight = budget::node_weight([&blocks]);
     let mut faults = Vec::new();
     let target = target(mapping(blocks.entry("target"), &mut faults), &mut faults);
     mapping(blocks.entry("settings"), &mut faults);
@@ -166,7 +165,7 @@ fn node<'d>(
     }
     draft.node.layer(cx.options.facts.settings().finish().0, Overlap::Override);
     draft.faults = [faults, block_faults, references.into_faults()].concat();
-    draft
+    object.budget.spend(weight + budget::fault_weight(&draft.faults), span).then_some(draft)
 }
 
 fn target(fields: &[Entry<'_>], faults: &mut Vec<Fault>) -> Target {

@@ -4,7 +4,13 @@ use std::cell::RefCell;
 
 use touchpaper_core::{Data, Fault, HOLE, Shown, Table, Text, Value};
 
-use crate::{Purpose, pem_text, rules::UNRESOLVED_REFERENCE, run::Context};
+use crate::{
+    Purpose,
+    manifests::{Object, budget},
+    pem_text,
+    rules::UNRESOLVED_REFERENCE,
+    run::Context,
+};
 
 /// The kind and the argument of `value`, if it has the shape of a reference.
 pub(super) fn reference<'v>(value: &'v Value<'v>) -> Option<(&'v str, Text<'v>)> {
@@ -18,12 +24,12 @@ pub(super) fn reference<'v>(value: &'v Value<'v>) -> Option<(&'v str, Text<'v>)>
 
 pub(super) struct References<'r> {
     cx: Context<'r>,
-    spec: &'r str,
+    spec: Object<'r>,
     faults: RefCell<Vec<Fault>>,
 }
 
 impl<'r> References<'r> {
-    pub(super) fn new(cx: Context<'r>, spec: &'r str) -> Self {
+    pub(super) fn new(cx: Context<'r>, spec: Object<'r>) -> Self {
         Self { cx, spec, faults: RefCell::default() }
     }
 
@@ -34,19 +40,30 @@ impl<'r> References<'r> {
     /// The text that `value` refers to, if it is a reference. Call it only where text is expected.
     pub(super) fn resolve(&self, value: &Value<'_>) -> Option<Text<'static>> {
         let (kind, argument) = reference(value)?;
+        let (budget, span) = (self.spec.budget, argument.span());
+        if budget.is_overrun() {
+            return Some(Text::unknown(span));
+        }
+        let text = self.fetch(kind, &argument);
+        budget.spend(budget::text_weight(text.as_str()), span);
+        Some(text)
+    }
+
+    fn fetch(&self, kind: &str, argument: &Text<'_>) -> Text<'static> {
         let (span, resolver) = (argument.span(), self.cx.options.resolver.as_ref());
-        let unknown = Some(Text::unknown(span));
+        let unknown = Text::unknown(span);
+        let spec = self.spec.file.map(|file| file.name()).unwrap_or_default();
         let Some(name) = argument.known() else { return unknown };
         let (message, help) = match (kind, resolver, self.cx.purpose) {
             ("env", _, Purpose::Check) | (_, None, Purpose::Check) => return unknown,
             ("env", _, purpose) => match resolver.and_then(|resolver| resolver.env(name)) {
-                Some(text) => return Some(Text::new(text, span)),
+                Some(text) => return Text::new(text, span),
                 // Two specs that name the same variable agree, whatever it holds.
-                None if purpose == Purpose::Inspect => return Some(Text::with_holes(format!("{HOLE} from ${name}"), span)),
+                None if purpose == Purpose::Inspect => return Text::with_holes(format!("{HOLE} from ${name}"), span),
                 None => (format!("the environment variable {} is not set", Shown(name)), format!("export {name} before rendering")),
             },
-            (_, Some(resolver), _) => match resolver.file(self.spec, name) {
-                Ok(text) => return Some(Text::new(pem_text(text), span)),
+            (_, Some(resolver), _) => match resolver.file(spec, name) {
+                Ok(text) => return Text::new(pem_text(text), span),
                 Err(error) => (
                     format!("the file {} cannot be read: {error}", Shown(name)),
                     "the path is relative to the spec's folder, or to `--files-dir`, and must stay inside it".into(),

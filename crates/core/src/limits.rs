@@ -1,5 +1,7 @@
 //! How much input is read. Below these limits, time and memory grow linearly.
 
+use crate::{Fault, Span, rules};
+
 /// The largest YAML or JSON file, in bytes.
 pub const YAML_BYTES: usize = 16 << 20;
 /// The largest TOML or HCL text, in bytes. A node takes no more user data than this.
@@ -12,3 +14,9 @@ pub const VALUES: usize = 1_000_000;
 pub const EC2_BYTES: usize = 16_384;
 /// The most findings in one run. Each needs far more memory than the text that causes it.
 pub const FINDINGS: usize = 200_000;
+
+/// Stands for the faults past [`FINDINGS`], which start at `span`.
+pub fn too_many_findings(span: Span) -> Fault {
+    let message = "there are more findings than the limit of 200,000, and the rest are left out";
+    Fault::new(&rules::LIMIT_EXCEEDED, span, message).help("correct these, and check again")
+}

@@ -52,6 +52,11 @@ pub(crate) fn may_be_toml(name: &str, text: &str) -> bool {
     !is_for_another_os(text) && (file.contains(".toml") || has_no_type || has_header())
 }
 
+/// `name` such that `userData`, `user_data` and `user-data` are the same.
+pub(crate) fn folded(name: &str) -> String {
+    name.to_ascii_lowercase().replace(['-', '_'], "")
+}
+
 /// The first line that is not blank, a comment or only placeholders.
 pub(crate) fn first_statement(text: &str) -> &str {
     let mut lines = text.lines().map(|line| line.trim_matches([' ', '\t', '\u{feff}', HOLE]));
@@ -124,20 +129,20 @@ impl Run<'_> {
 
     /// Whether a file found in a folder deserves to be parsed.
     pub(crate) fn has_signs(&self, name: &str, text: &str) -> bool {
-        let file = name
-            .rsplit(['/', '\\'])
-            .next()
-            .unwrap_or(name)
-            .to_ascii_lowercase()
-            .replace(['-', '_'], "");
+        let file = folded(name.rsplit(['/', '\\']).next().unwrap_or(name));
         let named_so = (file.contains("userdata") || file.contains("bottlerocket"))
             && contains(text, "[settings");
+        named_so
+            || self.text_has_signs(text)
+            || Format::of_name(name) == Some(Format::Yaml) && contains(text, "[settings.")
+            || file.starts_with("kustomization.") && contains(text, "patches")
+    }
+
+    /// Whether `text` deserves to be parsed, whatever it is called.
+    pub(crate) fn text_has_signs(&self, text: &str) -> bool {
         is_our_manifest(text)
             || contains(text, "EC2NodeClass")
             || contains(text, "nodeClassRef")
-            || named_so
-            || Format::of_name(name) == Some(Format::Yaml) && contains(text, "[settings.")
-            || file.starts_with("kustomization.") && contains(text, "patches")
             || contains(text, "settings") && self.is_user_data(text)
     }
 }

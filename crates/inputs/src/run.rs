@@ -137,7 +137,7 @@ impl<'s> Run<'s> {
         let (cx, mut drafts) = (self.cx, drafts.into_iter());
         while let Some(next) = drafts.as_slice().first() {
             if self.results.faults.len() > limits::FINDINGS {
-                return self.report(Fault::too_many(next.node.span()));
+                return self.report(limits::too_many_findings(next.node.span()));
             }
             // Waking the threads costs as much as compiling a few nodes.
             #[cfg(feature = "rayon")]

@@ -9,7 +9,7 @@ use trail::Trail;
 
 use crate::{
     Data, Entry, Fault, Registry, Release, Secrecy, Setting, Sources, Table, Target, Value,
-    Variants, model::Branch, rules,
+    Variants, limits, model::Branch, rules,
 };
 
 pub(crate) struct Conformer<'c> {
@@ -51,12 +51,12 @@ impl<'c> Conformer<'c> {
     pub(crate) fn conform(&mut self, settings: &mut Table<'_>) {
         self.table(&self.registry.root, settings, &Trail::ROOT);
         let last = self.faults.last().filter(|_| self.is_overwhelmed());
-        self.faults.extend(last.map(|fault| Fault::too_many(fault.span)));
+        self.faults.extend(last.map(|fault| limits::too_many_findings(fault.span)));
     }
 
     /// A list can hold a fault in every other byte, so its check stops at the limit.
     fn is_overwhelmed(&self) -> bool {
-        self.faults.len() > crate::limits::FINDINGS
+        self.faults.len() > limits::FINDINGS
     }
 
     fn table(&mut self, branch: &'c Branch, table: &mut Table<'_>, trail: &Trail<'_>) {

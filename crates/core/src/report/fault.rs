@@ -45,15 +45,6 @@ impl Fault {
         }
     }
 
-    /// Stands for the faults past the limit on findings, which start at `span`.
-    #[doc(hidden)]
-    pub fn too_many(span: Span) -> Self {
-        let message =
-            "there are more findings than the limit of 200,000, and the rest are left out";
-        Self::new(&crate::rules::LIMIT_EXCEEDED, span, message)
-            .help("correct these, and check again")
-    }
-
     /// A fault in `value`. Its key is filled in from the tree that the value lies in.
     pub fn at(rule: &'static Rule, value: &Value<'_>, message: impl Into<String>) -> Self {
         Self { subject: address(value), ..Self::new(rule, value.span, message) }

@@ -13,7 +13,7 @@ impl Sources {
     pub fn locate(&self, mut faults: Vec<Fault>) -> Vec<Finding> {
         if let Some(first_left_out) = faults.get(limits::FINDINGS).map(Fault::span) {
             faults.truncate(limits::FINDINGS);
-            faults.push(Fault::too_many(first_left_out));
+            faults.push(limits::too_many_findings(first_left_out));
             faults.shrink_to_fit();
         }
         if faults.is_empty() {

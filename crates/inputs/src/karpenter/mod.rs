@@ -79,11 +79,13 @@ pub(crate) fn lower<'d>(
 ) {
     let (classes, pools): (Vec<_>, Vec<_>) =
         objects.partition(|object| object.kind == "EC2NodeClass");
-    let lowered: Vec<Option<Class<'d>>> = classes
-        .iter()
-        .map(|object| (!object.budget.is_overrun()).then(|| Class::lower(run, *object))?)
-        .map(|class| class.filter(|class| class.fits(1)))
-        .collect();
+    let lower = |object: &Object<'d>| {
+        if object.budget.is_overrun() {
+            return None;
+        }
+        Class::lower(run, *object).filter(|class| class.fits(1))
+    };
+    let lowered: Vec<Option<Class<'d>>> = classes.iter().map(lower).collect();
     let mut names: HashMap<String, Namesakes<'d>> = HashMap::new();
     for (index, object) in classes.iter().enumerate() {
         if object.is_patch {

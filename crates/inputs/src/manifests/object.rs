@@ -14,6 +14,7 @@ pub(crate) struct Object<'d> {
     pub(crate) version: &'d str,
     /// The file that it was written in.
     pub(crate) file: Option<Source<'d>>,
+    /// What the nodes of that file have used of the limit on values.
     pub(crate) budget: &'d Budget,
     /// Whether its document is the first of that file.
     pub(crate) is_first: bool,

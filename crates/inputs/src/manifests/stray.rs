@@ -6,6 +6,7 @@ use touchpaper_syntax::{template, yaml};
 
 use crate::{
     raw::{self, Carrier},
+    recognise,
     run::Run,
 };
 
@@ -22,7 +23,7 @@ impl Role {
     fn of(key: &str, parent: &Value<'_>, outer: Self) -> Self {
         // A JSON patch names the field in `path`.
         let patched = (key == "value").then(|| parent.get("path")?.as_str()?.rsplit('/').next());
-        let key = patched.flatten().unwrap_or(key).to_ascii_lowercase().replace(['-', '_'], "");
+        let key = recognise::folded(patched.flatten().unwrap_or(key));
         match key.as_str() {
             "patch" | "patchesstrategicmerge" | "values" => Self::Overlay,
             "bootstrapextraargs" => Self::UserData,
@@ -56,7 +57,7 @@ impl Run<'_> {
                 let role = if role == Role::UserData { Role::Other } else { role };
                 items.iter().for_each(|item| self.visit(item, role, overlays));
             }
-            (_, Some(text)) if self.has_signs("", text.as_str()) => match role {
+            (_, Some(text)) if self.text_has_signs(text.as_str()) => match role {
                 Role::UserData if self.looks_like_settings(text.as_str(), false) => {
                     self.stray_user_data(&text)
                 }

@@ -109,8 +109,7 @@ fn check_registries(review: &mut Review<'_>, items: &[Value<'_>], filed_under: f
 
 fn check_path(endpoint: &Value<'_>, has_login: impl Fn(&str) -> bool) -> Option<Fault> {
     let url = endpoint.as_str()?;
-    let after_scheme = url.split_once("://").map_or(url, |(_, rest)| rest);
-    let path = after_scheme.split_once('/')?.1;
+    let (_, path) = credentials::authority_and_path(url);
     let (host, path) =
         (url[..url.len() - path.len()].trim_end_matches('/'), path.trim_matches('/'));
     (!path.is_empty() && path.split('/').all(|segment| segment != "v2")).then(|| {

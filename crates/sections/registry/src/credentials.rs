@@ -41,10 +41,15 @@ pub(crate) fn filed_under(name: &str) -> &str {
     if name == "docker.io" { DOCKER_HUB } else { name }
 }
 
+/// What follows the scheme, split at its first `/`.
+pub(crate) fn authority_and_path(url: &str) -> (&str, &str) {
+    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
+    rest.split_once('/').unwrap_or((rest, ""))
+}
+
 /// The host with its port, unless that is a default one.
 pub(crate) fn host_of(url: &str) -> &str {
-    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
-    let authority = rest.split_once('/').map_or(rest, |(authority, _)| authority);
+    let (authority, _) = authority_and_path(url);
     let host = authority.rsplit_once('@').map_or(authority, |(_, host)| host);
     host.strip_suffix(":443").or(host.strip_suffix(":80")).unwrap_or(host)
 }

@@ -8,12 +8,14 @@
 //! Programs should depend on the `touchpaper` crate, which re-exports the stable part of this one.
 
 mod block;
+mod budget;
 mod conform;
 pub mod diff;
 mod encode;
 pub mod limits;
 mod model;
 mod node;
+mod origin;
 mod print;
 mod report;
 mod review;
@@ -24,26 +26,30 @@ mod source;
 mod table;
 mod target;
 mod text;
+mod unknown;
 mod value;
 
 pub use block::{Block, BlockType, Pairs, Resolve, Settings};
+pub use budget::Budget;
 pub use encode::{Encoding, base64, decode_base64, gzip};
 pub use model::{
     Absent, Advice, DefaultChange, Format, Group, Guess, ImageDefault, Kind, NoEffect, Reboot,
     Registration, Registry, RegistryError, Secrecy, Section, Setting, is_made_of,
 };
 pub use node::{Compiled, Delivery, Node, Overlap};
+pub use origin::Passage;
 pub use print::{Inline, dotted};
 pub use report::{
-    Edit, Excerpt, Fault, Finding, Location, NotChecked, Rule, Severity, Shown, Stage, Unchecked,
-    closest, conceal, did_you_mean, mentions_secret, name_faults, one_line, shown_key, shown_path,
+    Edit, Excerpt, Fault, Finding, Location, NotChecked, Rule, Severity, Shown, Stage, closest,
+    conceal, did_you_mean, mentions_secret, name_faults, one_line, shown_key, shown_path,
 };
 pub use review::{Review, Surroundings};
 pub use size::Gzip;
 pub use source::{Escape, Piece, Source, Sources, Span};
 pub use table::{Entry, Table};
 pub use target::{Image, MissingImage, ParseError, Release, Target, Variant, Variants};
-pub use text::{HOLE, Secret, Text};
+pub use text::{HOLE, Secret, Text, without_byte_order_mark};
+pub use unknown::{Fingerprint, Unknown, keyed_hash};
 pub use value::{Data, Value};
 
 #[doc(hidden)]

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use crate::{
-    Entry, Fault, Gzip, Registry, Review, Sources, Span, Surroundings, Table, Target, Unchecked,
+    Entry, Fault, Gzip, Registry, Review, Sources, Span, Surroundings, Table, Target, Unknown,
     conform::Conformer, name_faults, print, rules, shown_path, size,
 };
 
@@ -43,7 +43,7 @@ pub struct Compiled<'a> {
     /// Everything found.
     pub faults: Vec<Fault>,
     /// The keys and values that are blanks.
-    pub unchecked: Vec<Unchecked>,
+    pub unchecked: Vec<Unknown>,
 }
 
 impl<'a> Node<'a> {

@@ -2,7 +2,7 @@
 
 use std::{fmt, ops::Range, sync::Arc};
 
-use crate::{Data, Value};
+use crate::{Data, Passage, Value, origin::Origin};
 
 /// A range of bytes in one [`Source`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -93,12 +93,22 @@ impl<'s> Source<'s> {
         self.stored.template
     }
 
+    pub(crate) fn origin(self) -> &'s Origin {
+        &self.stored.origin
+    }
+
+    /// The span of all its text.
+    pub fn whole(self) -> Span {
+        self.span(0..self.text().len())
+    }
+
     /// A span in this text.
     pub fn span(self, range: Range<usize>) -> Span {
         Span { source: self.id, ..Span::NONE }.with_range(range)
     }
 }
 
+#[derive(Default)]
 struct Stored {
     name: String,
     /// Which part of the file it is, if it stands for only one.
@@ -107,19 +117,22 @@ struct Stored {
     /// Empty for a file.
     pieces: Vec<Piece>,
     template: bool,
+    origin: Origin,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Mark {
     Concealed,
     Pinned,
+    ValuesOnly,
 }
 
 /// Every text of one run. It only grows, so trees can borrow from it while more is added.
 #[derive(Default)]
 pub struct Sources {
     texts: boxcar::Vec<Stored>,
-    marks: boxcar::Vec<(Mark, Span)>,
+    pub(crate) marks: boxcar::Vec<(Mark, Span)>,
+    pub(crate) passed_lines: boxcar::Vec<Passage>,
     pub(crate) attributions: boxcar::Vec<(Span, Span)>,
 }
 
@@ -127,7 +140,7 @@ impl Sources {
     /// Adds a file.
     pub fn add(&self, name: impl Into<String>, text: impl Into<String>) -> Source<'_> {
         let (name, text) = (name.into(), text.into());
-        self.push(Stored { name, part: None, text, pieces: Vec::new(), template: false })
+        self.push(Stored { name, text, ..Stored::default() })
     }
 
     /// Adds one part of a file that is never quoted as a whole. Lines count from the start of `text`,
@@ -135,12 +148,22 @@ impl Sources {
     #[doc(hidden)]
     pub fn add_part(&self, file: &str, part: &str, text: &str) -> Source<'_> {
         let (name, part, text) = (file.into(), Some(crate::one_line(part).into()), text.into());
-        self.push(Stored { name, part, text, pieces: Vec::new(), template: false })
+        self.push(Stored { name, part, text, ..Stored::default() })
     }
 
     /// Adds text taken out of other sources. `pieces` is in order and starts at byte 0.
     pub fn embed(&self, text: String, pieces: Vec<Piece>, template: bool) -> Source<'_> {
-        self.push(Stored { name: String::new(), part: None, text, pieces, template })
+        self.embed_as(text, pieces, template, Origin::Text)
+    }
+
+    pub(crate) fn embed_as(
+        &self,
+        text: String,
+        pieces: Vec<Piece>,
+        template: bool,
+        origin: Origin,
+    ) -> Source<'_> {
+        self.push(Stored { text, pieces, template, origin, ..Stored::default() })
     }
 
     fn push(&self, stored: Stored) -> Source<'_> {

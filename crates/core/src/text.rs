@@ -7,6 +7,11 @@ use crate::{Span, base64};
 /// Stands for a placeholder in the text of a template. Unicode will never assign it.
 pub const HOLE: char = '\u{FDD0}';
 
+/// `text` without the mark that some editors put before UTF-8. Sources keep it, so that a fix does.
+pub fn without_byte_order_mark(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
 /// A string, borrowed where possible, and where it was written.
 ///
 /// Make one from a `&str` or a `String` with `into()`.

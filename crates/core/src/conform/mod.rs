@@ -11,7 +11,7 @@ use split::is_split_key;
 use trail::Trail;
 
 use crate::{
-    Data, Entry, Fault, Registry, Release, Setting, Sources, Span, Table, Target, Unchecked, Value,
+    Data, Entry, Fault, Registry, Release, Setting, Sources, Span, Table, Target, Unknown, Value,
     Variants, limits, model::Branch, rules,
 };
 
@@ -27,7 +27,7 @@ pub(crate) struct Conformer<'c> {
     /// For each family that `variants` has lost, the key that ruled it out.
     ruled_out: Vec<(Variants, String)>,
     pub(crate) faults: Vec<Fault>,
-    pub(crate) unchecked: Vec<Unchecked>,
+    pub(crate) unchecked: Vec<Unknown>,
 }
 
 impl<'c> Conformer<'c> {
@@ -58,7 +58,7 @@ impl<'c> Conformer<'c> {
     }
 
     fn blank(&mut self, span: Span) {
-        self.unchecked.push(Unchecked::blank(span));
+        self.unchecked.push(Unknown::placeholder(span));
     }
 
     /// A list can hold a fault in every other byte, so its check stops at the limit.

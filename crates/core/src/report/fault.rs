@@ -1,6 +1,6 @@
 //! A broken rule, before its place has been turned into a line and column.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
 
 use super::concealed::bounded;
 use crate::{Advice, Entry, Rule, Severity, Span, Value, value::ValueId};
@@ -25,6 +25,7 @@ pub struct Fault {
     /// Text to conceal, for a reader that has no [`Sources`](crate::Sources) to mark it in.
     pub(super) secret: Option<Span>,
     pub(super) size: Option<usize>,
+    pub(super) environment: Option<Arc<str>>,
     needs_complete: bool,
 }
 
@@ -55,6 +56,7 @@ impl Fault {
             suggestion: None,
             secret: None,
             size: None,
+            environment: None,
             needs_complete: false,
         }
     }
@@ -155,6 +157,12 @@ impl Fault {
     /// How many bytes of text it holds.
     pub(super) fn text_bytes(&self) -> usize {
         self.message.len() + self.key.iter().chain(&self.help).map(String::len).sum::<usize>()
+    }
+
+    /// Says in which environment it was found, unless that has been said.
+    #[doc(hidden)]
+    pub fn in_environment(self, environment: Option<&Arc<str>>) -> Self {
+        Self { environment: self.environment.or_else(|| environment.cloned()), ..self }
     }
 
     /// Overrides the rule's severity.

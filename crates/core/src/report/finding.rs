@@ -25,6 +25,7 @@ pub struct Finding {
     pub(super) edit: Option<Edit>,
     pub(super) suggestion: Option<Box<Edit>>,
     pub(super) size: Option<usize>,
+    pub(super) environments: Vec<Arc<str>>,
     pub(super) silenced: bool,
     /// Whether the second place is only one of the uses that its text may have.
     pub(super) is_passed_on: bool,
@@ -98,6 +99,30 @@ impl Finding {
     /// The full dotted setting, or the field of the manifest.
     pub fn key(&self) -> Option<&str> {
         self.key.as_deref()
+    }
+
+    /// The environments in which it holds, in order. There are none if the input has none.
+    pub fn environments(&self) -> impl Iterator<Item = &str> {
+        self.environments.iter().map(|name| &**name)
+    }
+
+    /// Sorts `findings`, and makes one of each that several environments share. It keeps a
+    /// correction only if they all agree on it.
+    #[doc(hidden)]
+    pub fn put_in_order(findings: &mut Vec<Self>) {
+        findings.sort();
+        findings.dedup_by(|later, kept| {
+            let is_same = later == kept;
+            if is_same {
+                kept.environments.append(&mut later.environments);
+                kept.edit.take_if(|edit| later.edit.as_ref() != Some(edit));
+            }
+            is_same
+        });
+        for finding in findings {
+            finding.environments.sort_unstable();
+            finding.environments.dedup();
+        }
     }
 
     /// What happens, on one line.
@@ -267,7 +292,7 @@ impl Serialize for Location {
 
 impl Serialize for Finding {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Finding", 13)?;
+        let mut fields = serializer.serialize_struct("Finding", 14)?;
         fields.serialize_field("code", self.code())?;
         fields.serialize_field("severity", &self.severity)?;
         fields.serialize_field("stage", &self.stage())?;
@@ -277,6 +302,7 @@ impl Serialize for Finding {
         fields.serialize_field("end_line", &self.location().map(Location::end_line))?;
         fields.serialize_field("end_column", &self.location().map(Location::end_column))?;
         fields.serialize_field("key", self.key().unwrap_or_default())?;
+        fields.serialize_field("environments", &Vec::from_iter(self.environments()))?;
         fields.serialize_field("message", self.message())?;
         fields.serialize_field("help", self.help().unwrap_or_default())?;
         fields.serialize_field("related", &self.related)?;

@@ -23,6 +23,7 @@ impl Sources {
         if faults.is_empty() {
             return Vec::new();
         }
+        self.conceal_passed_secrets();
         let spans = faults.iter().flat_map(|fault| [Some(fault.span), fault.related_span()]);
         let concealed = self.marked(Mark::Concealed);
         let attributions = self.attributions();
@@ -91,6 +92,7 @@ impl Sources {
                 related: related.map(|(location, _)| location.clone()),
                 embedded_line,
                 size: fault.size,
+                environments: Vec::from_iter(fault.environment),
                 key: fault.key.as_deref().map(conceal),
                 statement: conceal(statement),
                 with_related: with_related.as_deref().map(conceal),
@@ -106,8 +108,7 @@ impl Sources {
             }
         };
         let mut findings: Vec<Finding> = faults.into_iter().map(finding).collect();
-        findings.sort();
-        findings.dedup();
+        Finding::put_in_order(&mut findings);
         findings
     }
 

@@ -20,7 +20,7 @@ pub use concealed::conceal;
 pub use fault::Fault;
 pub use finding::{Edit, Excerpt, Finding, Location};
 pub use naming::name_faults;
-pub use not_checked::{NotChecked, Unchecked};
+pub use not_checked::NotChecked;
 pub use rule::{Rule, Severity, Stage};
 pub use secrets::mentions_secret;
 pub(crate) use userinfo::has_userinfo;

@@ -5,37 +5,7 @@ use std::{borrow::Cow, fmt, sync::Arc};
 use serde::{Serialize, Serializer, ser::SerializeStruct};
 
 use super::position::{Cursor, Position};
-use crate::{Sources, Span, one_line};
-
-/// Something that could not be checked. It becomes a [`NotChecked`] once it is located.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Unchecked {
-    span: Span,
-    /// Our own words only, so that it can never hold a secret.
-    reason: &'static str,
-}
-
-impl Unchecked {
-    /// The text at `span`, and why it was not checked.
-    pub fn new(span: Span, reason: &'static str) -> Self {
-        Self { span, reason }
-    }
-
-    /// A key, value or line that something fills in later.
-    pub fn blank(span: Span) -> Self {
-        Self::new(span, "this is filled in later, so its value is not known")
-    }
-
-    /// Where it is.
-    pub fn span(self) -> Span {
-        self.span
-    }
-
-    /// The same, reported at `fallback` if it has no place of its own.
-    pub fn or_at(self, fallback: Span) -> Self {
-        Self { span: self.span.or(fallback), ..self }
-    }
-}
+use crate::{Fingerprint, HOLE, Sources, Unknown, one_line, unknown::PLACEHOLDER};
 
 /// A place that shows signs of Bottlerocket and was not checked, with the reason.
 ///
@@ -45,6 +15,7 @@ pub struct NotChecked {
     file: Arc<str>,
     position: Position,
     reason: Cow<'static, str>,
+    fingerprint: Fingerprint,
 }
 
 impl NotChecked {
@@ -67,13 +38,35 @@ impl NotChecked {
     pub fn reason(&self) -> &str {
         &self.reason
     }
+
+    /// What it is computed from.
+    #[doc(hidden)]
+    pub fn fingerprint(&self) -> Fingerprint {
+        self.fingerprint
+    }
+
+    /// Sorts `places`, and makes one of those that read the same.
+    #[doc(hidden)]
+    pub fn put_in_order(places: &mut Vec<Self>) {
+        places.sort_unstable();
+        places.dedup();
+        places.dedup_by(|later, kept| {
+            let is_same = (&later.file, later.position, &later.reason)
+                == (&kept.file, kept.position, &kept.reason);
+            if is_same {
+                kept.fingerprint = kept.fingerprint.and(later.fingerprint);
+            }
+            is_same
+        });
+    }
 }
 
 impl Sources {
     /// Where each of `unchecked` was written, sorted and without repeats.
-    pub fn locate_unchecked(&self, mut unchecked: Vec<Unchecked>) -> Vec<NotChecked> {
+    pub fn locate_unchecked(&self, mut unchecked: Vec<Unknown>) -> Vec<NotChecked> {
         let attributions = self.attributions();
         for one in &mut unchecked {
+            *one = self.explained(*one);
             let span = self.resolve(one.span);
             one.span = attributions.of(span).unwrap_or(span);
         }
@@ -89,11 +82,24 @@ impl Sources {
                     Some(part) => format!("{part}: {}", one.reason).into(),
                     None => one.reason.into(),
                 },
+                fingerprint: one.fingerprint,
             }));
         }
-        located.sort_unstable();
-        located.dedup();
+        NotChecked::put_in_order(&mut located);
         located
+    }
+
+    /// `unknown`, with what the language that left the holes in its text has said of them.
+    fn explained(&self, mut unknown: Unknown) -> Unknown {
+        let Some(cause) = self.unknowns_in(unknown.span).first().copied() else { return unknown };
+        if unknown.reason == PLACEHOLDER {
+            unknown.reason = cause.reason;
+        }
+        if !unknown.fingerprint.is_tracked() {
+            let holes = self.text_at(unknown.span).unwrap_or_default().matches(HOLE).count();
+            unknown.fingerprint = self.fingerprint_of_holes(unknown.span, holes);
+        }
+        unknown
     }
 }
 

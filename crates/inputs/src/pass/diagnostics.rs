@@ -1,6 +1,6 @@
 //! What a step has to say.
 
-use touchpaper_core::{Fault, Span, Unchecked, limits};
+use touchpaper_core::{Fault, Span, Unknown, limits};
 
 /// What a step found wrong, what it could not check, and what else is worth saying.
 #[derive(Clone, Debug, Default)]
@@ -9,7 +9,7 @@ pub struct Diagnostics {
     /// The broken rules.
     pub faults: Vec<Fault>,
     /// What was not checked.
-    pub unchecked: Vec<Unchecked>,
+    pub unchecked: Vec<Unknown>,
     /// Things that are not faults.
     pub notes: Vec<String>,
 }
@@ -22,12 +22,12 @@ impl Diagnostics {
 
     /// Says that the text at `span` was not checked, and why.
     pub fn skip(&mut self, span: Span, reason: &'static str) {
-        self.unchecked.push(Unchecked::new(span, reason));
+        self.unchecked.push(Unknown::new(span, reason));
     }
 
     /// Says that the value at `span` is filled in later.
     pub fn blank(&mut self, span: Span) {
-        self.unchecked.push(Unchecked::blank(span));
+        self.unchecked.push(Unknown::placeholder(span));
     }
 
     /// Adds a note.

@@ -17,7 +17,7 @@ use std::{borrow::Cow, ops::Range};
 
 pub use reopen::{Continuation, continuation};
 use touchpaper_core::{
-    Data, Fault, HOLE, Source, Sources, Span, Table, Text, Unchecked, Value, limits,
+    Data, Fault, HOLE, Source, Sources, Span, Table, Text, Unknown, Value, limits,
 };
 
 /// Which TOML to accept.
@@ -40,7 +40,7 @@ pub struct Document<'s> {
     /// Whether lines are missing from `root`: unreadable ones, or a template's.
     pub has_gaps: bool,
     /// The statements of a template that could not be read.
-    pub unchecked: Vec<Unchecked>,
+    pub unchecked: Vec<Unknown>,
 }
 
 /// Given the parts of a dotted key, says at which one a key starts that may itself hold dots.

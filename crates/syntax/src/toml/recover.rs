@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use touchpaper_core::{
-    Data, Entry, Fault, HOLE, Source, Sources, Span, Table, Text, Unchecked, Value, dotted,
+    Data, Entry, Fault, HOLE, Source, Sources, Span, Table, Text, Unknown, Value, dotted,
     mentions_secret, rules, shown_path,
 };
 
@@ -87,7 +87,7 @@ impl<'s> Recovery<'_, 's> {
                 if statement.equals.is_none() {
                     return self.gap(statement);
                 }
-                self.document.unchecked.push(Unchecked::blank(self.span(statement)));
+                self.document.unchecked.push(Unknown::placeholder(self.span(statement)));
                 self.document.has_gaps = true;
             }
             Err(error) => return self.failed(statement, error),
@@ -100,7 +100,7 @@ impl<'s> Recovery<'_, 's> {
     }
 
     fn gap(&mut self, statement: &Statement<'_>) {
-        self.document.unchecked.push(Unchecked::blank(self.span(statement)));
+        self.document.unchecked.push(Unknown::placeholder(self.span(statement)));
         self.document.has_gaps = true;
         self.header = None;
     }
@@ -134,7 +134,7 @@ impl<'s> Recovery<'_, 's> {
         let Some(header) = &self.header else {
             if self.source.is_template() {
                 let reason = "a blank above this line may open another table, so it is not known which setting this is";
-                self.document.unchecked.push(Unchecked::new(self.span(statement), reason));
+                self.document.unchecked.push(Unknown::new(self.span(statement), reason));
             }
             return;
         };

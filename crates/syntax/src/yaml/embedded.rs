@@ -6,6 +6,12 @@ use touchpaper_core::{Escape, Piece, Source, Sources, Span, Text};
 pub fn embed<'s>(sources: &'s Sources, scalar: &Text<'_>) -> Source<'s> {
     let (value, span) = (scalar.as_str(), scalar.span());
     let written = sources.text_at(span).unwrap_or_default();
+    // A language may have put the value together as a source already.
+    if let Some(source) =
+        sources.of(span).filter(|source| source.name().is_empty() && source.text() == value)
+    {
+        return source;
+    }
     let style = Style::of(sources, span, written);
     if style == Style::Plain {
         // A quote at the start would make it another kind of scalar.

@@ -1,0 +1,129 @@
+//! The one place that decides what a project may read and write.
+//!
+//! A pull request can name any path and add any link, and whatever is read may be quoted in a public
+//! comment. So a project ends at the top of its repository.
+
+use std::{
+    collections::HashSet,
+    error, fmt,
+    io::{self, Read},
+    path::{Path, PathBuf},
+    sync::{Arc, PoisonError, RwLock},
+};
+
+use crate::{EntryKind, Files, FolderEntry, path::tidy};
+
+/// Files of which only some are within reach. The others fail with [`io::ErrorKind::PermissionDenied`].
+pub struct Confined {
+    files: Arc<dyn Files>,
+    /// The real paths of the folders within reach, and of the files that the user has named.
+    reach: Vec<PathBuf>,
+    /// Files that a walk has come to without passing a link. Finding a real path is slow.
+    walked: RwLock<HashSet<PathBuf>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct OutOfReach;
+
+impl fmt::Display for OutOfReach {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("it lies outside the project")
+    }
+}
+
+impl error::Error for OutOfReach {}
+
+/// The real path of the top of the repository that holds the `real` path, if one does.
+pub fn repository_of(files: &dyn Files, real: &Path) -> Option<PathBuf> {
+    real.ancestors().find(|folder| files.kind(&folder.join(".git")).is_ok()).map(Path::to_owned)
+}
+
+impl Confined {
+    /// Confines `files` to the projects of the paths that the user has `named`, and to those paths.
+    ///
+    /// A project is a repository. Without one it is the current folder if that holds the path, and
+    /// else the folder that is named or that the named file lies in.
+    pub fn new<'p>(files: Arc<dyn Files>, named: impl IntoIterator<Item = &'p Path>) -> Self {
+        let mut reach = Vec::new();
+        for path in named {
+            reach.extend(Self::project_of(&*files, path));
+            reach.extend(files.real_path(path));
+        }
+        reach.sort_unstable();
+        reach.dedup();
+        Self { files, reach, walked: RwLock::default() }
+    }
+
+    /// The real path of the top of the project that `path` belongs to. A link to a file belongs
+    /// where it lies, and not where it leads.
+    pub fn project_of(files: &dyn Files, path: &Path) -> Option<PathBuf> {
+        let path = Path::new(".").join(path);
+        let is_folder = |path: &&Path| matches!(files.kind(path), Ok(EntryKind::Folder));
+        let folder = files.real_path(path.ancestors().find(is_folder)?).ok()?;
+        let current = files.real_path(Path::new(".")).ok().filter(|top| folder.starts_with(top));
+        repository_of(files, &folder).or(current).or(Some(folder))
+    }
+
+    fn admit(&self, path: &Path) -> io::Result<()> {
+        if self.walked.read().unwrap_or_else(PoisonError::into_inner).contains(path) {
+            return Ok(());
+        }
+        self.real_path(path).map(drop)
+    }
+
+    fn holds(&self, real: &Path) -> bool {
+        let is_in_git = |rest: &Path| rest.iter().any(|step| step.eq_ignore_ascii_case(".git"));
+        let is_below = |rest: &Path| rest.is_relative() && !is_in_git(rest);
+        self.reach.iter().any(|top| real.strip_prefix(top).is_ok_and(is_below))
+    }
+}
+
+impl Files for Confined {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.admit(path)?;
+        self.files.read(path)
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
+        self.admit(path)?;
+        self.files.open(path)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<FolderEntry>> {
+        self.admit(folder)?;
+        self.files.list(folder)
+    }
+
+    fn kind(&self, path: &Path) -> io::Result<EntryKind> {
+        self.admit(path)?;
+        self.files.kind(path)
+    }
+
+    fn walk(
+        &self,
+        folder: &Path,
+        is_wanted: &(dyn Fn(&Path, EntryKind) -> bool + Sync),
+    ) -> io::Result<Vec<FolderEntry>> {
+        self.admit(folder)?;
+        let is_wanted = |path: &Path, kind| !path.ends_with(".git") && is_wanted(path, kind);
+        let entries = self.files.walk(folder, &is_wanted)?;
+        let regular = entries.iter().filter(|entry| entry.kind() == EntryKind::File);
+        let mut walked = self.walked.write().unwrap_or_else(PoisonError::into_inner);
+        walked.extend(regular.map(|entry| tidy(entry.path())));
+        Ok(entries)
+    }
+
+    fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
+        let refusal = || io::Error::new(io::ErrorKind::PermissionDenied, OutOfReach);
+        match self.files.real_path(path) {
+            Ok(real) if self.holds(&real) => Ok(real),
+            Ok(_) => Err(refusal()),
+            Err(error) => {
+                // Whether a file exists out of reach is not told either.
+                let above = Path::new(".").join(path);
+                let nearest = above.ancestors().find_map(|above| self.files.real_path(above).ok());
+                Err(if nearest.is_some_and(|real| self.holds(&real)) { error } else { refusal() })
+            }
+        }
+    }
+}

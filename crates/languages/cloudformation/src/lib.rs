@@ -1,0 +1,1 @@
+//! CloudFormation's intrinsic functions, evaluated with the origin of every value.

@@ -1,0 +1,1 @@
+//! Go's templates and Helm's charts, evaluated with the origin of every byte.

@@ -1,0 +1,1 @@
+//! kustomize's builds and Flux's variables, evaluated with the origin of every value.

@@ -1,0 +1,1 @@
+//! Terraform's language, evaluated as far as its source allows.

@@ -1,7 +1,8 @@
 //! Cases as data: a folder with an input and the expected result.
 
 use std::{
-    fs,
+    collections::BTreeMap,
+    env, fs,
     path::{Path, PathBuf},
 };
 
@@ -73,7 +74,8 @@ pub fn later_verdicts() -> Vec<Json> {
     json_lines("verdicts-2026.jsonl")
 }
 
-fn json_lines(name: &str) -> Vec<Json> {
+/// Each line of the file `name` among the cases.
+pub fn json_lines(name: &str) -> Vec<Json> {
     read(&root().join(name))
         .lines()
         .map(|line| serde_json::from_str(line).expect("a line of JSON"))
@@ -84,10 +86,37 @@ fn json_lines(name: &str) -> Vec<Json> {
 pub struct Case(pub PathBuf);
 
 impl Case {
-    /// The name of each group of cases.
-    pub fn groups() -> impl Iterator<Item = String> {
-        let folders = list(&root()).into_iter().filter(|path| path.is_dir());
-        folders.filter_map(|folder| Some(folder.file_name()?.to_str()?.to_owned()))
+    /// Every case, or those whose names hold one of the words of `TOUCHPAPER_CASES`, which has
+    /// commas between them.
+    pub fn selected() -> impl Iterator<Item = Self> {
+        let words = env::var("TOUCHPAPER_CASES").unwrap_or_default();
+        let groups = list(&root()).into_iter().filter(|path| path.is_dir());
+        let cases = groups.flat_map(|group| list(&group)).filter(|path| path.is_dir()).map(Self);
+        cases.filter(move |case| words.split(',').any(|word| case.name().contains(word)))
+    }
+
+    /// Its group and its own name, such as `eksctl/self-full`.
+    pub fn name(&self) -> String {
+        self.0.strip_prefix(root()).unwrap_or(&self.0).to_string_lossy().replace('\\', "/")
+    }
+
+    /// Its files by relative path, without those that say what is expected.
+    pub fn inputs(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        let is_input = |path: &PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            !["expected", "golden.", "pinned.snap"].iter().any(|start| name.starts_with(start))
+        };
+        let mut unread: Vec<_> = list(&self.0).into_iter().filter(is_input).collect();
+        let mut inputs = BTreeMap::new();
+        while let Some(path) = unread.pop() {
+            if path.is_dir() {
+                unread.extend(list(&path));
+            } else {
+                let name = path.strip_prefix(&self.0).expect("it lies in the case").to_owned();
+                inputs.insert(name, fs::read(&path).expect("a case can be read"));
+            }
+        }
+        inputs
     }
 
     /// Every case of one group, such as `eksctl`.

@@ -43,8 +43,13 @@ pub fn settled(compiler: &Compiler, files: &Contents, selection: &Selection) -> 
     fixed
 }
 
-/// Fixes change only the lines of their own findings, and leave every other finding as it was.
-pub fn touch_only_their_findings(compiler: &Compiler, files: &Contents, selection: &Selection) {
+/// `files` after fixing. Whatever is called fixable is fixed. Fixes change only the lines of their
+/// own findings, and leave every other finding as it was.
+pub fn touch_only_their_findings(
+    compiler: &Compiler,
+    files: &Contents,
+    selection: &Selection,
+) -> Contents {
     let (before, fixed) = (check(compiler, files, selection), settled(compiler, files, selection));
     let is_fixable_on = |path: &PathBuf, line: usize| {
         let places =
@@ -69,6 +74,10 @@ pub fn touch_only_their_findings(compiler: &Compiler, files: &Contents, selectio
         let is_same = |new: &Finding| (new.code(), new.key()) == (finding.code(), finding.key());
         assert!(after.iter().any(is_same), "a fix hid another finding: {finding}");
     }
+    if let Some(finding) = after.iter().find(|finding| finding.edit().is_some()) {
+        panic!("it is called fixable, and was not fixed: {finding}");
+    }
+    fixed
 }
 
 /// A generated document in which some booleans and integers are quoted gets its meaning back, but

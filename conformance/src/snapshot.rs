@@ -1,4 +1,4 @@
-//! The whole findings of a case, pinned in a file, so that a change to any of them is seen.
+//! The whole result of a case, pinned in a file, so that any change to it is seen.
 
 use std::{fs, path::Path};
 
@@ -14,7 +14,7 @@ pub fn describe(finding: &Json) -> String {
     fields.map(line).collect::<String>() + "\n"
 }
 
-/// Holds `actual` to the file at `path`, where no file means no finding. With `TOUCHPAPER_BLESS`
+/// Holds `actual` to the file at `path`, where no file means no text. With `TOUCHPAPER_BLESS`
 /// set, it writes the file instead.
 pub fn compare(path: &Path, actual: &str) -> Result<(), String> {
     let pinned = fs::read_to_string(path).unwrap_or_default();
@@ -29,7 +29,7 @@ pub fn compare(path: &Path, actual: &str) -> Result<(), String> {
     let same = pinned.lines().zip(actual.lines()).take_while(|(old, new)| old == new).count();
     let [old, new] = [&pinned, actual].map(|text| text.lines().nth(same).unwrap_or("(nothing)"));
     Err(format!(
-        "{}:{}: the findings changed; if that is meant, run with TOUCHPAPER_BLESS=1\n  - {old}\n  + {new}",
+        "{}:{}: the snapshot changed; if that is meant, run with TOUCHPAPER_BLESS=1\n  - {old}\n  + {new}",
         path.display(),
         same + 1
     ))

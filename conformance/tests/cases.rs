@@ -1,4 +1,4 @@
-//! The cases of each input format, the bug reports and the verdict corpus.
+//! What each input format renders, and the verdict corpus.
 
 use touchpaper::{Compiler, Finding, Input, Report, Stage};
 use touchpaper_conformance::{
@@ -63,33 +63,6 @@ fn what_upstream_refuses_is_refused_by_name() {
             }
         },
     );
-}
-
-#[test]
-fn reported_faults_are_found() {
-    check_all(Case::all("reports").chain(Case::all("defects")), |case| {
-        let expected = case.json("expected.json");
-        let target = cases::target(expected["os_version"].as_str(), expected["variant"].as_str());
-        let report = Compiler::new().target(target).check(case.input());
-        let is_it = |finding: &Finding| {
-            expected["verdict"] == finding.severity().to_string()
-                && mentions(finding, expected["mentions"].as_str().unwrap())
-                && expected["line"]
-                    .as_u64()
-                    .is_none_or(|line| finding.location().unwrap().line() as u64 == line)
-        };
-        let agrees = match expected["verdict"].as_str().unwrap() {
-            "clean" => report.findings().is_empty(),
-            verdict => {
-                report.has_errors() == (verdict == "error") && report.findings().iter().any(is_it)
-            }
-        };
-        if agrees {
-            Ok(())
-        } else {
-            Err(case.complain(format!("expected {expected}, found{}", listed(report.findings()))))
-        }
-    });
 }
 
 fn check_verdict(name: &str, case: &serde_json::Value) -> Report {

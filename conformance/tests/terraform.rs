@@ -1,34 +1,6 @@
-//! Terraform: the cases, fixes inside strings, and modules that must not take long.
+//! Terraform: fixes inside strings, and modules that must not take long.
 
-use std::{fs, io, path::Path};
-
-use touchpaper::{Compiler, Finding, Input, Report, Resolver};
-use touchpaper_conformance::cases::{self, Case, check_all};
-
-struct Disk;
-
-impl Resolver for Disk {
-    fn file(&self, _: &str, _: &str) -> io::Result<String> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-
-    fn env(&self, _: &str) -> Option<String> {
-        None
-    }
-
-    fn terraform_file(&self, path: &str) -> io::Result<String> {
-        fs::read_to_string(path)
-    }
-}
-
-fn found_in(folder: &Path) -> Vec<Input> {
-    let inputs = |path: std::path::PathBuf| match path.is_dir() {
-        true => found_in(&path),
-        false => vec![Input::new(path.to_string_lossy(), cases::read(&path)).discovered()],
-    };
-    let is_input = |path: &std::path::PathBuf| !path.ends_with("expected.json");
-    cases::list(folder).into_iter().filter(is_input).flat_map(inputs).collect()
-}
+use touchpaper::{Compiler, Finding, Input, Report};
 
 fn check(text: &str) -> Report {
     Compiler::new().check([Input::new("main.tf", text)])
@@ -52,33 +24,6 @@ fn fixed(text: &str) -> String {
         text.replace_range(edit.range(), edit.replacement());
     }
     text
-}
-
-#[test]
-fn each_case_has_its_one_finding_or_none() {
-    check_all(Case::all("terraform"), |case| {
-        let expected = case.json("expected.json");
-        let report = Compiler::new().resolver(Disk).check(found_in(&case.0));
-        let text = |key: &str| expected[key].as_str().unwrap();
-        let agrees = match report.findings() {
-            [] => text("verdict") == "clean",
-            [finding] => {
-                let place = finding.location().unwrap();
-                let said = [finding.key(), Some(finding.message()), finding.help()];
-                text("verdict") == finding.severity().to_string()
-                    && said.into_iter().flatten().any(|words| words.contains(text("mentions")))
-                    && Path::new(place.file()) == case.0.join(text("file"))
-                    && expected["line"] == place.line()
-            }
-            _ => false,
-        };
-        let found: String = report.findings().iter().map(|one| format!("\n    {one}")).collect();
-        if agrees {
-            Ok(())
-        } else {
-            Err(case.complain(format!("expected {expected}, found{found}")))
-        }
-    });
 }
 
 #[test]

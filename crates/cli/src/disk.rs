@@ -7,7 +7,7 @@ use std::{
     sync::mpsc,
 };
 
-use ignore::{WalkBuilder, WalkState};
+use ignore::{WalkBuilder, WalkState, gitignore::Gitignore};
 use touchpaper::project::{EntryKind, Files, FolderEntry};
 
 use crate::files;
@@ -39,6 +39,20 @@ fn entry_kind(path: &Path, own: FileType) -> EntryKind {
     }
 }
 
+/// Without a repository, a project ends at the current folder. These are the `.gitignore` files from
+/// there down to just above `real`, the nearest first.
+fn ignore_files_above(real: &Path) -> Vec<Gitignore> {
+    let Ok(top) = Path::new(".").canonicalize() else { return Vec::new() };
+    let folders = real.ancestors().skip(1).take_while(|above| above.starts_with(&top));
+    let files = folders.map(|folder| Gitignore::new(folder.join(".gitignore")).0);
+    files.filter(|file| !file.is_empty()).collect()
+}
+
+fn is_ignored(ignore_files: &[Gitignore], real: &Path, kind: EntryKind) -> bool {
+    let mut matches = ignore_files.iter().map(|file| file.matched(real, kind == EntryKind::Folder));
+    matches.find(|found| !found.is_none()).is_some_and(|found| found.is_ignore())
+}
+
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         files::read_file(path)
@@ -62,15 +76,31 @@ impl Files for Disk {
         is_wanted: &(dyn Fn(&Path, EntryKind) -> bool + Sync),
     ) -> io::Result<Vec<FolderEntry>> {
         let (sender, receiver) = mpsc::channel();
-        // What a user's own git settings hide would make the result differ between machines.
+        let real = folder.canonicalize()?;
+        let is_in_repository = real.ancestors().any(|above| above.join(".git").exists());
+        let above = if is_in_repository { Vec::new() } else { ignore_files_above(&real) };
+        // As in git, only `.gitignore` hides files, up to the repository's top. What a user's own
+        // git settings hide would make the result differ between machines.
         let walker = WalkBuilder::new(folder)
             .hidden(false)
-            .require_git(false)
+            .ignore(false)
             .git_global(false)
+            .require_git(is_in_repository)
+            .parents(is_in_repository)
             .threads(self.threads)
             .build_parallel();
+        let is_wanted = |path: &Path, kind| {
+            let is_hidden = |rest| {
+                let real = real.join(rest);
+                // A nearer `.gitignore` may take back what one further up says.
+                is_ignored(&above, &real, kind)
+                    && is_ignored(&ignore_files_above(&real), &real, kind)
+            };
+            is_wanted(path, kind)
+                && (above.is_empty() || !path.strip_prefix(folder).is_ok_and(is_hidden))
+        };
         walker.run(|| {
-            let sender = sender.clone();
+            let (sender, is_wanted) = (sender.clone(), &is_wanted);
             Box::new(move |entry| {
                 let found = match entry {
                     Ok(entry) => match entry.file_type().map(|own| entry_kind(entry.path(), own)) {
@@ -79,6 +109,8 @@ impl Files for Disk {
                         None | Some(EntryKind::Folder) => return WalkState::Continue,
                         Some(kind) => Ok(FolderEntry::new(entry.into_path(), kind)),
                     },
+                    // Git passes over a pattern that it cannot read.
+                    Err(error) if error.io_error().is_none() => return WalkState::Continue,
                     Err(error) => Err(io::Error::other(error)),
                 };
                 let state = if found.is_ok() { WalkState::Continue } else { WalkState::Quit };

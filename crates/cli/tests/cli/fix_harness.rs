@@ -1,45 +1,41 @@
 //! The fixes of every case, and of generated documents.
 
-use std::{fs, path::Path};
+use std::panic;
 
 use touchpaper::{Compiler, project::Selection};
 use touchpaper_conformance::{
-    cases::{self, Case},
+    cases::{self, Case, check_all},
     fixes::{self, Contents},
     properties::lenient,
 };
 
-fn contents(root: &Path, folder: &Path) -> Contents {
-    let read = |path: std::path::PathBuf| match fs::read(&path) {
-        Ok(bytes) => Contents::from([(path.strip_prefix(root).unwrap().to_owned(), bytes)]),
-        Err(_) => contents(root, &path),
-    };
-    cases::list(folder).into_iter().flat_map(read).collect()
+/// Holds each of `projects` to the properties of fixes, and counts those that were changed.
+fn fix_each(projects: impl Iterator<Item = (String, Contents)>, path: &str) -> usize {
+    let mut changed = 0;
+    check_all(projects, |(name, files)| {
+        let fixed = panic::catch_unwind(|| {
+            let selection = Selection::default().path(path);
+            fixes::touch_only_their_findings(&Compiler::new(), &files, &selection)
+        });
+        changed += usize::from(fixed.map_err(|_| name)? != files);
+        Ok(())
+    });
+    changed
 }
 
 #[test]
-fn the_fixes_of_each_case_touch_only_their_findings() {
-    for case in Case::groups().flat_map(|group| Case::all(&group)) {
-        println!("{}", case.0.display());
-        fixes::touch_only_their_findings(
-            &Compiler::new(),
-            &contents(&case.0, &case.0),
-            &Selection::default().path("."),
-        );
-    }
+fn each_case_is_fixed_as_its_findings_promise() {
+    let changed = fix_each(Case::selected().map(|case| (case.name(), case.inputs())), ".");
+    assert!(changed > 0 || std::env::var_os("TOUCHPAPER_CASES").is_some(), "nothing was fixed");
 }
 
 #[test]
-fn the_fixes_of_each_verdict_touch_only_their_findings() {
-    for case in cases::verdicts().iter().filter(|case| case["verdict"] == "reject") {
-        println!("{case}");
-        let files = [("a.toml".into(), case["toml"].as_str().unwrap().into())].into();
-        fixes::touch_only_their_findings(
-            &Compiler::new(),
-            &files,
-            &Selection::default().path("a.toml"),
-        );
-    }
+fn each_verdict_is_fixed_as_its_findings_promise() {
+    let rejected = cases::verdicts().into_iter().filter(|case| case["verdict"] == "reject");
+    let projects = rejected.map(|case| {
+        (case.to_string(), [("a.toml".into(), case["toml"].as_str().unwrap().into())].into())
+    });
+    assert!(fix_each(projects, "a.toml") > 0, "nothing was fixed");
 }
 
 #[test]

@@ -1,12 +1,9 @@
 //! `check` and `diff` on Terraform's plans.
 
-use std::process::Command;
-
 use serde_json::{Value as Json, json};
-use touchpaper_conformance::cases::{Case, check_all};
 use touchpaper_core::base64;
 
-use crate::sandbox::{BINARY, CLASS, POOL, Ran, Sandbox, TYPO};
+use crate::sandbox::{CLASS, POOL, Ran, Sandbox, TYPO};
 
 const OLD: &str = "[settings.kubernetes]\nmax-pods = 58\n";
 const NEW: &str = "[settings.kubernetes]\nmax-pods = 110\n";
@@ -60,35 +57,6 @@ fn only_node(resources: &[Json]) -> Json {
     let diff = run("diff - --format json", resources).json();
     assert_eq!(diff["nodes"].as_array().unwrap().len(), 1, "{diff}");
     diff["nodes"][0].clone()
-}
-
-#[test]
-fn each_case_gets_its_verdict_and_its_rollout() {
-    check_all(Case::all("plans"), |case| {
-        let expected = case.json("expected.json");
-        let [checked, compared] = ["check", "diff"].map(|command| {
-            let arguments = [command, "plan.json", "--format", "json"];
-            Ran::from(Command::new(BINARY).args(arguments).current_dir(&case.0).output().unwrap())
-        });
-        let (report, diff) = (checked.json(), compared.json());
-        let findings = report["findings"].to_string();
-        let names = |field: &str| expected[field].as_str().map(|words| findings.contains(words));
-        let nodes = || diff["nodes"].as_array().unwrap().iter();
-        let replaced = nodes().filter(|node| node["rollout"] == "replaced");
-        let replaced: Json = replaced.map(|node| node["name"].clone()).collect();
-        let changed = nodes().flat_map(|node| node["changes"].as_array().unwrap());
-        let changed: Json = changed.map(|change| change["key"].clone()).collect();
-        let agrees = |field: &str, own: &Json| expected[field].is_null() || expected[field] == *own;
-        let is_right = checked.status == Some(i32::from(expected["verdict"] == "error"))
-            && (expected["verdict"] != "clean" || findings == "[]")
-            && ["mentions", "address"].into_iter().all(|field| names(field) != Some(false))
-            && names("not_address") != Some(true)
-            && agrees("unchecked", &json!(report["not_checked"][0].is_object()))
-            && agrees("differs", &diff["differs"])
-            && agrees("changed", &changed)
-            && agrees("replaces", &replaced);
-        if is_right { Ok(()) } else { Err(case.complain(format!("{report}\n{diff}"))) }
-    });
 }
 
 #[test]

@@ -201,3 +201,23 @@ fn any_number_of_jobs_gives_the_same_report() {
     let one = sandbox.run("check --jobs 1").ends(1, "200 errors").stdout;
     assert_eq!(sandbox.run("check --jobs 8").stdout, one);
 }
+
+#[test]
+fn a_gitignore_above_the_project_hides_nothing() {
+    let typo = crate::sandbox::TYPO;
+    let sandbox = Sandbox::with(&[
+        (".gitignore", "*\n[z-a]\n"),
+        ("plain/.gitignore", "built*\n"),
+        ("plain/sub/.gitignore", "!built-by-hand.toml\n"),
+        ("plain/sub/a.toml", typo),
+        ("plain/sub/built.toml", typo),
+        ("plain/sub/built-by-hand.toml", typo),
+    ]);
+    let check = |folder: &str, path: &str| {
+        let ran = sandbox.shell(&format!("cd {folder} && \"$0\" check --format json {path}"));
+        ran.json()["findings"].as_array().unwrap().len()
+    };
+    assert_eq!([check("plain", "."), check("plain", "sub"), check("plain/sub", ".")], [2, 2, 3]);
+    sandbox.write("plain/.git/HEAD", "");
+    assert_eq!([check("plain", "."), check("plain", "sub"), check("plain/sub", ".")], [2, 2, 2]);
+}

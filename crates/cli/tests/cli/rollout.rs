@@ -1,11 +1,8 @@
 //! What `diff` says of running nodes, of upgrades and of two folders.
 
-use std::process::Command;
-
 use serde_json::{Value as Json, json};
-use touchpaper_conformance::cases::{Case, check_all};
 
-use crate::sandbox::{BINARY, CLASS, POOL, Ran, SPEC, Sandbox};
+use crate::sandbox::{CLASS, POOL, Ran, SPEC, Sandbox};
 
 const GROUP: &str = "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {name: a}\nmanagedNodeGroups:\n- name: a\n  amiFamily: Bottlerocket\n";
 const TEMPLATE: &str = include_str!("../../../../benches/inputs/kubeadm-minimal.yaml");
@@ -25,17 +22,6 @@ fn karpenter(release: &str, spec: &str) -> String {
 
 fn user_data(toml: &str) -> String {
     format!("  userData: {}\n", json!(toml))
-}
-
-#[test]
-fn each_case_gets_its_rollout() {
-    check_all(Case::all("rollout"), |case| {
-        let mut command = Command::new(BINARY);
-        command.args(["diff", "old.yaml", "new.yaml", "--format", "json"]).current_dir(&case.0);
-        let ran = Ran::from(command.output().unwrap());
-        let is_right = ran.json()["nodes"][0]["rollout"] == case.json("expected.json")["rollout"];
-        if is_right { Ok(()) } else { Err(case.complain(ran.stdout)) }
-    });
 }
 
 #[test]

@@ -57,7 +57,7 @@ pub fn moved<'s>(parts: &[Part<'s>], span: Span) -> Vec<Part<'s>> {
 }
 
 /// Some bytes of a piece of text, unless that leaves none.
-fn slice<'s>(part: &Part<'s>, range: Range<usize>) -> Option<Part<'s>> {
+pub fn slice<'s>(part: &Part<'s>, range: Range<usize>) -> Option<Part<'s>> {
     let Part::Text(text, span, escape) = part else { return None };
     let start = span.range().start;
     let is_copied = span.range().len() == text.len();

@@ -1,6 +1,5 @@
 //! The project's own chores. See [`USAGE`].
 
-mod api;
 mod reference;
 
 use std::{fs, path::Path};
@@ -8,19 +7,13 @@ use std::{fs, path::Path};
 use anyhow::{Context, Result, bail, ensure};
 use touchpaper::{Compiler, schema};
 
-const USAGE: &str = "usage: cargo xtask TASK
-  schema|docs|all [--check]  write the derived files, or fail if they are stale
-  api [WORKSPACE]            fail if the released API is broken
-  record-api [WORKSPACE]     write down the API, at a release and at no other time";
+const USAGE: &str = "usage: cargo xtask schema|docs|all [--check]
+Writes the derived files, or with --check fails if they are stale.";
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["api"] => api::check(ROOT.as_ref()),
-        ["api", root] => api::check(root.as_ref()),
-        ["record-api"] => api::record(ROOT.as_ref()),
-        ["record-api", root] => api::record(root.as_ref()),
         [task] => derive(task, false),
         [task, "--check"] => derive(task, true),
         _ => bail!(USAGE),

@@ -11,23 +11,11 @@ use crate::{
     version::{self, VERSION_LABEL},
 };
 
-/// What runs a node's containers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ContainerRuntime {
-    /// containerd, which is all that Gardener supports today.
-    #[default]
-    Containerd,
-    /// Docker, for which Gardener adds no flag.
-    Docker,
-}
-
 /// The flags that Gardener starts kubelet with.
 #[derive(Clone, Debug)]
 pub struct GardenerFlags {
     version: Version,
     labels: BTreeMap<String, String>,
-    runtime: ContainerRuntime,
     prefers_ipv6: bool,
 }
 
@@ -42,8 +30,7 @@ impl GardenerFlags {
     }
 
     pub(crate) fn for_version(version: Version) -> Self {
-        let runtime = ContainerRuntime::default();
-        Self { version, labels: BTreeMap::new(), runtime, prefers_ipv6: false }
+        Self { version, labels: BTreeMap::new(), prefers_ipv6: false }
     }
 
     /// Sets a label. One that kubelet may not give itself is [left out](Self::left_out).
@@ -55,12 +42,6 @@ impl GardenerFlags {
         check_pair("label", key, value)?;
         self.labels.insert(key.to_owned(), value.to_owned());
         Ok(self)
-    }
-
-    /// Sets the container runtime.
-    pub fn container_runtime(&mut self, runtime: ContainerRuntime) -> &mut Self {
-        self.runtime = runtime;
-        self
     }
 
     /// Sets whether the node's first address is to be an IPv6 one.
@@ -83,13 +64,10 @@ impl GardenerFlags {
             format!("--node-labels={VERSION_LABEL}={}", self.version),
         ];
         flags.extend(self.label_flags());
-        if self.runtime == ContainerRuntime::Containerd {
-            flags
-                .push("--container-runtime-endpoint=unix:///run/containerd/containerd.sock".into());
-            flags.push("--runtime-cgroups=/system.slice/containerd.service".into());
-            if version::is_before(&self.version, 27) {
-                flags.push("--container-runtime=remote".into());
-            }
+        flags.push("--container-runtime-endpoint=unix:///run/containerd/containerd.sock".into());
+        flags.push("--runtime-cgroups=/system.slice/containerd.service".into());
+        if version::is_before(&self.version, 27) {
+            flags.push("--container-runtime=remote".into());
         }
         flags.push("--v=2".into());
         if self.prefers_ipv6 {

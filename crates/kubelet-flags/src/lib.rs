@@ -23,7 +23,7 @@ mod shoot;
 mod version;
 
 pub use error::Error;
-pub use gardener::{ContainerRuntime, GardenerFlags};
+pub use gardener::GardenerFlags;
 pub use registration::RegistrationFlags;
 pub use shoot::{WorkerPool, WorkerPools};
 pub use touchpaper_core::Finding;

@@ -1,7 +1,7 @@
 //! Flags from typed values.
 
 use proptest::prelude::*;
-use touchpaper_kubelet_flags::{ContainerRuntime, Effect, GardenerFlags, RegistrationFlags};
+use touchpaper_kubelet_flags::{Effect, GardenerFlags, RegistrationFlags};
 
 #[test]
 fn an_old_release_with_ipv6_gets_every_flag_in_order() {
@@ -28,14 +28,13 @@ fn an_old_release_with_ipv6_gets_every_flag_in_order() {
 }
 
 #[test]
-fn the_runtime_flags_follow_the_runtime_and_the_release() {
-    let count = |version, runtime| {
-        let flags = GardenerFlags::new(version).unwrap().container_runtime(runtime).flags();
+fn the_runtime_flags_follow_the_release() {
+    let count = |version| {
+        let flags = GardenerFlags::new(version).unwrap().flags();
         flags.iter().filter(|flag| flag.contains("runtime")).count()
     };
-    assert_eq!(count("1.26.15", ContainerRuntime::Containerd), 3);
-    assert_eq!(count("1.27.0-rc.1", ContainerRuntime::Containerd), 2);
-    assert_eq!(count("1.22.0", ContainerRuntime::Docker), 0);
+    assert_eq!(count("1.26.15"), 3);
+    assert_eq!(count("1.27.0-rc.1"), 2);
 }
 
 #[test]

@@ -23,8 +23,8 @@ jobs:
         runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with: {python-version: "3.11"}
       # Made first, or it would belong to the root of the container in which Linux builds.
       - run: mkdir dist
@@ -34,7 +34,7 @@ jobs:
           manylinux: "2_28"
           args: --release --locked --out dist
       - run: bash .ci/archive dist/*.whl "$RUNNER_OS-$RUNNER_ARCH"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: dist-${{ matrix.runner }}
           path: dist
@@ -42,10 +42,10 @@ jobs:
   sdist:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - uses: PyO3/maturin-action@v1
         with: {rust-toolchain: 1.95.0, command: sdist, args: --out dist}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with: {name: dist-source, path: dist}
 
   image:
@@ -54,7 +54,7 @@ jobs:
         runner: [ubuntu-24.04, ubuntu-24.04-arm]
     runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: docker build --file deploy/Containerfile --tag touchpaper .
       - name: Tag the image with the version that it reports, and save it
         run: |
@@ -62,7 +62,7 @@ jobs:
           docker tag touchpaper "touchpaper:$version"
           mkdir dist
           docker save "touchpaper:$version" | gzip >"dist/touchpaper-image-$RUNNER_ARCH.tar.gz"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: dist-image-${{ matrix.runner }}
           path: dist
@@ -74,7 +74,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with: {pattern: dist-*, merge-multiple: true}
       - name: The tag is the version that was built
         run: ls "touchpaper-${GITHUB_REF_NAME#v}.tar.gz"

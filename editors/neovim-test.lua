@@ -46,5 +46,12 @@ local offered = vim.tbl_map(function(item)
 end, ask("textDocument/completion", 8, 6))
 assert(vim.list_contains(offered, "motd"), vim.inspect(offered))
 
+for _, template in ipairs({ "node.toml.tftpl", "node.tpl" }) do
+  vim.cmd("edit! " .. template)
+  await("a diagnostic in " .. template, function()
+    return #vim.diagnostic.get(0) == 1 and #vim.lsp.get_clients({ bufnr = 0 }) == 1
+  end)
+end
+
 print("Neovim showed, fixed, explained and completed.\n")
 vim.cmd("qall!")

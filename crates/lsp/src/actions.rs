@@ -1,10 +1,9 @@
 //! Quick fixes.
 
-use std::{collections::HashMap, path::Path};
+use std::path::Path;
 
-use lsp_types::{
-    CodeAction, CodeActionKind, CodeActionParams, Position, Range, TextEdit, WorkspaceEdit,
-};
+use lsp_types::{CodeActionKind, Diagnostic, Position, Range, TextEdit};
+use serde_json::{Value, json};
 use touchpaper::{
     Edit, Finding,
     project::{Files, Selection, Session},
@@ -12,31 +11,54 @@ use touchpaper::{
 
 use crate::{
     buffers::Buffers,
+    client::Client,
     diagnostics::{diagnostic, touching},
     lines::Lines,
+    params,
 };
 
 pub(crate) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.touchpaper");
+
+/// The command by which a client that takes no edit in an action asks for it.
+pub(crate) const APPLY_EDIT: &str = "touchpaper.applyEdit";
+
+pub(crate) struct Action {
+    title: String,
+    kind: CodeActionKind,
+    edit: TextEdit,
+    diagnostics: Vec<Diagnostic>,
+    is_preferred: bool,
+}
+
+impl Action {
+    /// In the form that `client` takes, if there is one.
+    pub(crate) fn for_client(self, client: &Client, asked: &params::Actions) -> Option<Value> {
+        let edit = json!({ "changes": { &asked.text_document.uri: [self.edit] } });
+        if !client.takes_action_literals {
+            let command =
+                json!({ "title": self.title, "command": APPLY_EDIT, "arguments": [edit] });
+            return client.applies_edits.then_some(command);
+        }
+        Some(json!({
+            "title": self.title,
+            "kind": self.kind,
+            "edit": edit,
+            "diagnostics": self.diagnostics,
+            "isPreferred": self.is_preferred,
+        }))
+    }
+}
 
 pub(crate) fn actions(
     session: &Session,
     buffers: &Buffers,
     path: &Path,
-    asked: &CodeActionParams,
-) -> Vec<CodeAction> {
+    asked: &params::Actions,
+) -> Vec<Action> {
     let (lines, findings) = (Lines::new(buffers.shown_text(path)), session.findings(path));
     let is_asked = |kind: &CodeActionKind| {
         let mut kinds = asked.context.only.iter().flatten();
         asked.context.only.is_none() || kinds.any(|only| kind.as_str().starts_with(only.as_str()))
-    };
-    let action = |title: String, kind: CodeActionKind, edit: TextEdit| CodeAction {
-        title,
-        kind: Some(kind),
-        edit: Some(WorkspaceEdit::new(HashMap::from([(
-            asked.text_document.uri.clone(),
-            vec![edit],
-        )]))),
-        ..CodeAction::default()
     };
     let text_edit =
         |edit: &Edit| TextEdit::new(lines.range(edit.range()), edit.replacement().to_owned());
@@ -60,11 +82,8 @@ pub(crate) fn actions(
                 .map(|edit| (format!("Allow {code} on this line"), edit, false)),
         ];
         actions.extend(offers.into_iter().flatten().map(|(title, edit, is_preferred)| {
-            CodeAction {
-                diagnostics: Some(vec![diagnostic(finding, range)]),
-                is_preferred: Some(is_preferred),
-                ..action(title, CodeActionKind::QUICKFIX, edit)
-            }
+            let diagnostics = vec![diagnostic(finding, range)];
+            Action { title, kind: CodeActionKind::QUICKFIX, edit, diagnostics, is_preferred }
         }));
     }
     if is_asked(&FIX_ALL)
@@ -72,7 +91,13 @@ pub(crate) fn actions(
         && let Some(fixed) = fixed_text(session, buffers, path)
     {
         let whole = TextEdit::new(lines.range(0..lines.text().len()), fixed);
-        actions.push(action("Fix all that is certain".into(), FIX_ALL, whole));
+        actions.push(Action {
+            title: "Fix all that is certain".into(),
+            kind: FIX_ALL,
+            edit: whole,
+            diagnostics: Vec::new(),
+            is_preferred: false,
+        });
     }
     actions
 }

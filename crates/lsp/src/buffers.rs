@@ -7,14 +7,13 @@ use std::{
     sync::{Arc, PoisonError, RwLock},
 };
 
-use lsp_types::Uri;
 use touchpaper::project::{EntryKind, Files, FolderEntry};
 
 #[derive(Clone)]
 pub(crate) struct Document {
     /// As the editor spells it.
-    pub(crate) uri: Uri,
-    pub(crate) version: i32,
+    pub(crate) uri: String,
+    pub(crate) version: Option<i32>,
     pub(crate) text: Arc<str>,
 }
 
@@ -31,6 +30,10 @@ impl Buffers {
 
     pub(crate) fn document(&self, path: &Path) -> Option<Document> {
         self.open.read().unwrap_or_else(PoisonError::into_inner).get(path).cloned()
+    }
+
+    pub(crate) fn open_paths(&self) -> Vec<PathBuf> {
+        self.open.read().unwrap_or_else(PoisonError::into_inner).keys().cloned().collect()
     }
 
     pub(crate) fn set(&self, path: PathBuf, document: Document) {

@@ -22,7 +22,8 @@ pub(crate) fn diagnostics(buffers: &Buffers, findings: &[Finding]) -> Vec<Diagno
     };
     let diagnostic = |finding: &Finding| {
         let related = finding.related().and_then(|place| {
-            let location = Location::new(uri::from_path(Path::new(place.file()))?, range_of(place));
+            let uri = uri::from_path(Path::new(place.file()))?.parse().ok()?;
+            let location = Location::new(uri, range_of(place));
             Some(vec![DiagnosticRelatedInformation { location, message: "the other place".into() }])
         });
         Some(Diagnostic {

@@ -5,9 +5,11 @@
 
 mod actions;
 mod buffers;
+mod client;
 mod diagnostics;
 mod lines;
 mod messages;
+mod params;
 mod server;
 mod typing;
 mod uri;
@@ -34,7 +36,10 @@ pub fn serve(
     loop {
         let next = match messages::read(&mut input)? {
             Incoming::Message(message) => server.handle(message),
-            Incoming::Unreadable => Next::Read,
+            Incoming::Unreadable(refusal) => {
+                messages::write(&mut output, &refusal)?;
+                Next::Read
+            }
             Incoming::End => Next::Exit,
         };
         for message in server.take_outgoing() {

@@ -1,13 +1,12 @@
 //! What the server does with each message.
 
-use std::{collections::HashSet, path::PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
-use lsp_types::{
-    CodeActionKind, CodeActionParams, DidChangeTextDocumentParams, DidChangeWatchedFilesParams,
-    DidCloseTextDocumentParams, DidOpenTextDocumentParams, InitializeParams, MessageType,
-    PublishDiagnosticsParams, ShowMessageParams, TextDocumentPositionParams, Uri,
-};
+use lsp_types::{CodeActionKind, MessageType, ShowMessageParams};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use touchpaper::{
@@ -16,12 +15,16 @@ use touchpaper::{
 };
 
 use crate::{
-    actions::{FIX_ALL, actions},
+    actions::{APPLY_EDIT, FIX_ALL, actions},
     buffers::{Buffers, Document},
+    client::Client,
     diagnostics::diagnostics,
     lines::Lines,
-    typing, uri,
+    params, typing, uri,
 };
+
+/// The files whose findings may have changed.
+type Checked = Result<Vec<PathBuf>, ProjectError>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Next {
@@ -43,10 +46,13 @@ pub(crate) struct Server {
     state: State,
     buffers: Buffers,
     session: Session,
-    can_watch_files: bool,
+    client: Client,
+    /// The folders of the workspace.
+    roots: Vec<PathBuf>,
     /// The files for which the editor now shows diagnostics.
     published: HashSet<PathBuf>,
     last_error: Option<String>,
+    requests_sent: i32,
     outgoing: Vec<Message>,
 }
 
@@ -62,7 +68,9 @@ impl Server {
             state: State::New,
             session: Session::new(Project::new(buffers.clone(), compiler), Vec::new()),
             buffers,
-            can_watch_files: false,
+            client: Client::default(),
+            roots: Vec::new(),
+            requests_sent: 0,
             published: HashSet::new(),
             last_error: None,
             outgoing: Vec::new(),
@@ -102,7 +110,7 @@ impl Server {
 
     fn answer(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
         match (self.state, method) {
-            (State::New, "initialize") => Ok(self.initialize(&parsed(params)?)),
+            (State::New, "initialize") => Ok(self.initialize(&params)),
             (State::New, _) => {
                 Err(Refusal(ErrorCode::ServerNotInitialized, "`initialize` must come first"))
             }
@@ -114,7 +122,7 @@ impl Server {
                 Ok(Value::Null)
             }
             (_, "textDocument/hover" | "textDocument/completion") => {
-                let TextDocumentPositionParams { text_document, position } = parsed(params)?;
+                let params::Place { text_document, position } = parsed(params)?;
                 let Some(path) = uri::to_path(&text_document.uri) else { return Ok(Value::Null) };
                 let lines = Lines::new(self.buffers.shown_text(&path));
                 Ok(match method {
@@ -125,37 +133,41 @@ impl Server {
                 })
             }
             (_, "textDocument/codeAction") => {
-                let asked: CodeActionParams = parsed(params)?;
-                let path = uri::to_path(&asked.text_document.uri);
-                Ok(json!(path.map(|path| actions(&self.session, &self.buffers, &path, &asked))))
+                let asked: params::Actions = parsed(params)?;
+                let Some(path) = uri::to_path(&asked.text_document.uri) else {
+                    return Ok(Value::Null);
+                };
+                let offered = actions(&self.session, &self.buffers, &path, &asked).into_iter();
+                let offered = offered.filter_map(|action| action.for_client(&self.client, &asked));
+                Ok(offered.collect())
+            }
+            (_, "workspace/executeCommand") if params["command"] == APPLY_EDIT => {
+                self.request("workspace/applyEdit", json!({ "edit": params["arguments"][0] }));
+                Ok(Value::Null)
             }
             _ => Err(Refusal(ErrorCode::MethodNotFound, "this server does not have that method")),
         }
     }
 
-    fn initialize(&mut self, params: &InitializeParams) -> Value {
-        let folders = params.workspace_folders.iter().flatten().map(|folder| &folder.uri);
-        #[expect(deprecated, reason = "some editors send nothing else")]
-        let only_root = params.root_uri.iter().filter(|_| params.workspace_folders.is_none());
-        let roots = folders.chain(only_root).filter_map(uri::to_path).collect();
-        self.session = Session::new(self.session.project().clone(), roots);
-        let watching = params
-            .capabilities
-            .workspace
-            .as_ref()
-            .and_then(|workspace| workspace.did_change_watched_files);
-        self.can_watch_files =
-            watching.and_then(|watching| watching.dynamic_registration) == Some(true);
+    fn initialize(&mut self, params: &Value) -> Value {
+        self.client = Client::with(&params["capabilities"]);
+        self.roots = params::roots(params);
         self.state = State::Running;
+        let mut capabilities = json!({
+            "positionEncoding": "utf-16",
+            "textDocumentSync": { "openClose": true, "change": 2 },
+            "hoverProvider": true,
+            "completionProvider": { "triggerCharacters": [".", "=", "\""] },
+            "codeActionProvider": { "codeActionKinds": [CodeActionKind::QUICKFIX, FIX_ALL] },
+            "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
+        });
+        if !self.client.takes_action_literals {
+            capabilities["codeActionProvider"] = self.client.applies_edits.into();
+            capabilities["executeCommandProvider"] = json!({ "commands": [APPLY_EDIT] });
+        }
         json!({
             "serverInfo": { "name": "touchpaper", "version": env!("CARGO_PKG_VERSION") },
-            "capabilities": {
-                "positionEncoding": "utf-16",
-                "textDocumentSync": { "openClose": true, "change": 2 },
-                "hoverProvider": true,
-                "completionProvider": { "triggerCharacters": [".", "=", "\""] },
-                "codeActionProvider": { "codeActionKinds": [CodeActionKind::QUICKFIX, FIX_ALL] },
-            },
+            "capabilities": capabilities,
         })
     }
 
@@ -163,24 +175,24 @@ impl Server {
         let checked = match method {
             "initialized" => {
                 self.watch_files();
-                self.session.check_all()
+                self.start_anew()
             }
             "textDocument/didOpen" => {
-                let opened = parsed::<DidOpenTextDocumentParams>(params)?.text_document;
+                let opened = parsed::<params::Opened>(params)?.text_document;
                 self.edited(opened.uri, opened.version, opened.text)
             }
             "textDocument/didChange" => self.changed(parsed(params)?),
             "textDocument/didClose" => {
-                let closed = parsed::<DidCloseTextDocumentParams>(params)?.text_document;
-                let paths = Vec::from_iter(uri::to_path(&closed.uri));
-                paths.iter().for_each(|path| self.buffers.close(path));
-                self.session.changed(&paths)
+                self.closed(&params::paths(std::slice::from_ref(&params["textDocument"])))
             }
             "workspace/didChangeWatchedFiles" => {
-                let changes = parsed::<DidChangeWatchedFilesParams>(params)?.changes;
-                let paths: Vec<_> =
-                    changes.iter().filter_map(|change| uri::to_path(&change.uri)).collect();
-                self.session.changed(&paths)
+                self.session.changed(&params::paths_in(&params["changes"]))
+            }
+            "workspace/didChangeWorkspaceFolders" => {
+                let removed = params::paths_in(&params["event"]["removed"]);
+                self.roots.retain(|root| !removed.contains(root));
+                self.roots.extend(params::paths_in(&params["event"]["added"]));
+                self.start_anew()
             }
             _ => return Ok(()),
         };
@@ -188,22 +200,42 @@ impl Server {
         Ok(())
     }
 
+    /// Checks the workspace and the open documents, and forgets all else.
+    fn start_anew(&mut self) -> Checked {
+        self.session = Session::new(self.session.project().clone(), self.roots.clone());
+        let mut paths = self.session.check_all()?;
+        for path in self.buffers.open_paths() {
+            paths.extend(self.session.edited(&path)?);
+        }
+        paths.extend(self.published.iter().cloned());
+        paths.sort_unstable();
+        paths.dedup();
+        Ok(paths)
+    }
+
+    fn closed(&mut self, paths: &[PathBuf]) -> Checked {
+        paths.iter().for_each(|path| self.buffers.close(path));
+        let is_outside = |path: &Path| !self.roots.iter().any(|root| path.starts_with(root));
+        if paths.iter().any(|path| is_outside(path))
+            && self.published.iter().any(|path| is_outside(path))
+        {
+            return self.start_anew();
+        }
+        self.session.changed(paths)
+    }
+
     fn watch_files(&mut self) {
-        if self.can_watch_files {
-            let params = json!({ "registrations": [{
+        if self.client.watches_files {
+            let registration = json!({
                 "id": "files",
                 "method": "workspace/didChangeWatchedFiles",
                 "registerOptions": { "watchers": [{ "globPattern": "**/*" }] },
-            }]});
-            self.outgoing
-                .push(Request::new(1.into(), "client/registerCapability".into(), params).into());
+            });
+            self.request("client/registerCapability", json!({ "registrations": [registration] }));
         }
     }
 
-    fn changed(
-        &mut self,
-        params: DidChangeTextDocumentParams,
-    ) -> Result<Vec<PathBuf>, ProjectError> {
+    fn changed(&mut self, params: params::Changed) -> Checked {
         let document = params.text_document;
         let Some(path) = uri::to_path(&document.uri) else { return Ok(Vec::new()) };
         let mut text = self.buffers.shown_text(&path).to_string();
@@ -218,18 +250,13 @@ impl Server {
         self.edited(document.uri, document.version, text)
     }
 
-    fn edited(
-        &mut self,
-        uri: Uri,
-        version: i32,
-        text: String,
-    ) -> Result<Vec<PathBuf>, ProjectError> {
+    fn edited(&mut self, uri: String, version: Option<i32>, text: String) -> Checked {
         let Some(path) = uri::to_path(&uri) else { return Ok(Vec::new()) };
         self.buffers.set(path.clone(), Document { uri, version, text: text.into() });
         self.session.edited(&path)
     }
 
-    fn publish(&mut self, checked: Result<Vec<PathBuf>, ProjectError>) {
+    fn publish(&mut self, checked: Checked) {
         let paths = match checked {
             Ok(paths) => paths,
             Err(error) => return self.complain(error.to_string()),
@@ -242,13 +269,16 @@ impl Server {
                 continue;
             }
             let document = self.buffers.document(&path);
-            let version = document.as_ref().map(|document| document.version);
+            let version = document.as_ref().and_then(|document| document.version);
             let Some(uri) = document.map(|document| document.uri).or_else(|| uri::from_path(&path))
             else {
                 continue;
             };
-            let params =
-                PublishDiagnosticsParams::new(uri, diagnostics(&self.buffers, findings), version);
+            let mut params =
+                json!({ "uri": uri, "diagnostics": diagnostics(&self.buffers, findings) });
+            if let Some(version) = version {
+                params["version"] = version.into();
+            }
             if !findings.is_empty() {
                 self.published.insert(path);
             }
@@ -263,6 +293,11 @@ impl Server {
         if self.last_error.replace(message.clone()).as_ref() != Some(&message) {
             self.notify(method, ShowMessageParams { typ: MessageType::ERROR, message });
         }
+    }
+
+    fn request(&mut self, method: &str, params: Value) {
+        self.requests_sent += 1;
+        self.outgoing.push(Request::new(self.requests_sent.into(), method.into(), params).into());
     }
 
     fn notify(&mut self, method: &str, params: impl Serialize) {

@@ -11,6 +11,9 @@ pub(crate) struct Args {
     /// Changes nothing. Some editors pass it
     #[arg(long, hide = true)]
     stdio: bool,
+    /// Changes nothing, since the server ends with its input. Some editors pass it
+    #[arg(long = "clientProcessId", hide = true, value_name = "PID")]
+    client_process_id: Option<String>,
     #[command(flatten)]
     read: ReadOptions,
 }

@@ -16,16 +16,32 @@ struct Editor {
     replies: BufReader<ChildStdout>,
     /// By file name.
     diagnostics: BTreeMap<String, Vec<Value>>,
+    /// The messages that were neither diagnostics nor awaited.
+    others: Vec<Value>,
 }
 
 impl Editor {
     fn with(files: &[(&str, &str)]) -> Self {
-        let sandbox = Sandbox::with(files);
-        let mut server =
-            sandbox.command("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let literals =
+            json!({ "codeActionLiteralSupport": { "codeActionKind": { "valueSet": [] } } });
+        let capabilities = json!({ "textDocument": { "codeAction": literals } });
+        Self::started(Sandbox::with(files), "", json!({ "capabilities": capabilities }))
+    }
+
+    /// With the folder `root` as its workspace.
+    fn started(sandbox: Sandbox, root: &str, mut params: Value) -> Self {
+        let mut server = sandbox
+            .command("lsp --stdio --clientProcessId=1")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let replies = BufReader::new(server.stdout.take().unwrap());
-        let mut editor = Self { sandbox, server, replies, diagnostics: BTreeMap::new() };
-        editor.ask("initialize", json!({ "rootUri": editor.uri(""), "capabilities": {} }));
+        let mut editor =
+            Self { sandbox, server, replies, diagnostics: BTreeMap::new(), others: Vec::new() };
+        params["rootUri"] = editor.uri(root).into();
+        let response = editor.ask("initialize", params);
+        assert!(response["result"]["capabilities"].is_object(), "{response}");
         editor.tell("initialized", json!({}));
         editor
     }
@@ -55,13 +71,15 @@ impl Editor {
             let mut body = vec![0; length + 2];
             self.replies.read_exact(&mut body).unwrap();
             let message: Value = serde_json::from_slice(&body).unwrap();
-            if message["id"] == 7 {
+            if message["id"] == 7 && message["method"].is_null() {
                 return message;
             }
             if let Some(uri) = message["params"]["uri"].as_str() {
                 let name = uri.strip_prefix(&self.uri("")).unwrap().to_owned();
                 self.diagnostics
                     .insert(name, message["params"]["diagnostics"].as_array().unwrap().clone());
+            } else {
+                self.others.push(message);
             }
         }
     }
@@ -312,4 +330,72 @@ fn it_is_silent_in_other_files_and_survives_anything() {
     editor.ask("shutdown", Value::Null);
     editor.tell("exit", Value::Null);
     assert!(editor.server.wait().unwrap().success());
+}
+
+#[test]
+fn values_that_it_does_not_know_fail_no_request() {
+    let hover = json!({ "contentFormat": ["asciidoc"] });
+    let params =
+        json!({ "trace": "compact", "capabilities": { "textDocument": { "hover": hover } } });
+    let mut editor = Editor::started(Sandbox::with(&[("é[1]/a.toml", TYPO)]), "é[1]", params);
+    assert_eq!(editor.findings(), ["%C3%A9%5B1%5D/a.toml:2 unknown-setting"]);
+    editor.sandbox.write("é[1]/a.toml", "");
+    let changes = json!([{ "uri": editor.uri("é[1]/a.toml"), "type": "renamed" }]);
+    editor.tell("workspace/didChangeWatchedFiles", json!({ "changes": changes }));
+    assert_eq!(editor.findings(), [""; 0]);
+}
+
+#[test]
+fn a_message_that_cannot_be_read_is_answered() {
+    let mut editor = Editor::with(&[]);
+    editor.send("{");
+    editor.send("[]");
+    editor.findings();
+    let errors = editor.others.iter().map(|other| json!([other["id"], other["error"]["code"]]));
+    assert_eq!(errors.collect::<Value>(), json!([[null, -32700], [null, -32600]]));
+}
+
+#[test]
+fn half_of_a_surrogate_pair_moves_no_position() {
+    let mut editor = Editor::with(&[]);
+    let text = "[settings]\nkernel = { sysctl = { a = 'HALFPAIR' }, lockdwon = 1 }\n";
+    let document = json!({ "uri": editor.uri("user-data.toml"), "version": 1, "text": text });
+    let opened =
+        json!({ "method": "textDocument/didOpen", "params": { "textDocument": document } });
+    editor.send(&opened.to_string().replace("HALF", r"\ud83d").replace("PAIR", r"\ud83d\ude00"));
+    assert_eq!(editor.findings(), ["user-data.toml:2 unknown-setting"]);
+    assert_eq!(editor.diagnostics["user-data.toml"][0]["range"]["start"]["character"], 35);
+}
+
+#[test]
+fn a_client_that_takes_no_literal_actions_gets_commands() {
+    let text = "[settings.kernel]\nlock‸dwon = \"none\"\n";
+    let start = |capabilities| {
+        Editor::started(Sandbox::with(&[]), "", json!({ "capabilities": capabilities }))
+    };
+    assert_eq!(start(json!({})).at_caret("codeAction", "user-data.toml", text), json!([]));
+
+    let mut editor = start(json!({ "workspace": { "applyEdit": true } }));
+    let command = editor.at_caret("codeAction", "user-data.toml", text)[0].take();
+    editor.ask("workspace/executeCommand", command);
+    editor.findings();
+    let edits = &editor.others[0]["params"]["edit"]["changes"][editor.uri("user-data.toml")];
+    assert_eq!(editor.others[0]["method"], "workspace/applyEdit");
+    assert_eq!(edits[0]["newText"], "lockdown");
+}
+
+#[test]
+fn only_the_workspace_and_open_documents_have_diagnostics() {
+    let sandbox = Sandbox::with(&[("one/a.toml", TYPO), ("two/b.toml", TYPO)]);
+    let mut editor = Editor::started(sandbox, "one", json!({}));
+    let [one, two] = ["one/a.toml:2 unknown-setting", "two/b.toml:2 unknown-setting"];
+    editor.open("two/b.toml", TYPO);
+    assert_eq!(editor.findings(), [one, two]);
+    let document = json!({ "uri": editor.uri("two/b.toml") });
+    editor.tell("textDocument/didClose", json!({ "textDocument": document }));
+    assert_eq!(editor.findings(), [one]);
+    let [removed, added] = ["one", "two"].map(|folder| json!([{ "uri": editor.uri(folder) }]));
+    let event = json!({ "added": added, "removed": removed });
+    editor.tell("workspace/didChangeWorkspaceFolders", json!({ "event": event }));
+    assert_eq!(editor.findings(), [two]);
 }

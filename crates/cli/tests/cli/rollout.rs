@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::sandbox::{CLASS, POOL, Ran, SPEC, Sandbox};
+use crate::sandbox::{CLASS, POOL, SPEC, Sandbox};
 
 const GROUP: &str = "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {name: a}\nmanagedNodeGroups:\n- name: a\n  amiFamily: Bottlerocket\n";
 const TEMPLATE: &str = include_str!("../../../../benches/inputs/kubeadm-minimal.yaml");

@@ -1,6 +1,7 @@
 //! The disk, as the files of a project.
 
 use std::{
+    collections::HashSet,
     fs::{self, FileType},
     io,
     path::{Path, PathBuf},
@@ -10,7 +11,7 @@ use std::{
 use ignore::{WalkBuilder, WalkState, gitignore::Gitignore};
 use touchpaper::project::{EntryKind, Files, FolderEntry};
 
-use crate::files;
+use crate::{files, tracked};
 
 pub(crate) struct Disk {
     /// How many threads a walk uses. Zero is one for each core.
@@ -53,6 +54,32 @@ fn is_ignored(ignore_files: &[Gitignore], real: &Path, kind: EntryKind) -> bool 
     matches.find(|found| !found.is_none()).is_some_and(|found| found.is_ignore())
 }
 
+/// What git tracks below `folder`, whose real path is `real`, and a walk has not `found`.
+fn tracked_but_ignored(
+    top: &Path,
+    real: &Path,
+    folder: &Path,
+    found: &[(PathBuf, EntryKind)],
+    is_wanted: &dyn Fn(&Path, EntryKind) -> bool,
+) -> Vec<(PathBuf, EntryKind)> {
+    let found: HashSet<&Path> = found.iter().map(|(path, _)| path.as_path()).collect();
+    let from_top = real.strip_prefix(top).unwrap_or(real);
+    let missed = |tracked: PathBuf| {
+        let rest = tracked.strip_prefix(from_top).ok()?;
+        let path = folder.join(rest);
+        if !is_wanted(&path, EntryKind::File) || found.contains(path.as_path()) {
+            return None;
+        }
+        // As in a walk, the way leads through wanted folders and through no link.
+        let mut way = path.ancestors().skip(1).take_while(|above| *above != folder);
+        let is_open = way.all(|above| !above.is_symlink() && is_wanted(above, EntryKind::Folder));
+        let kind = entry_kind(&path, path.symlink_metadata().ok()?.file_type());
+        let is_entry = is_open && kind != EntryKind::Folder && is_wanted(&path, kind);
+        is_entry.then_some((path, kind))
+    };
+    tracked::paths(top).into_iter().filter_map(missed).collect()
+}
+
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         files::read_file(path)
@@ -77,7 +104,8 @@ impl Files for Disk {
     ) -> io::Result<Vec<FolderEntry>> {
         let (sender, receiver) = mpsc::channel();
         let real = folder.canonicalize()?;
-        let is_in_repository = real.ancestors().any(|above| above.join(".git").exists());
+        let top = real.ancestors().find(|above| above.join(".git").exists());
+        let is_in_repository = top.is_some();
         let above = if is_in_repository { Vec::new() } else { ignore_files_above(&real) };
         // As in git, only `.gitignore` hides files, up to the repository's top. What a user's own
         // git settings hide would make the result differ between machines.
@@ -107,7 +135,7 @@ impl Files for Disk {
                         _ if entry.depth() == 0 => return WalkState::Continue,
                         Some(kind) if !is_wanted(entry.path(), kind) => return WalkState::Skip,
                         None | Some(EntryKind::Folder) => return WalkState::Continue,
-                        Some(kind) => Ok(FolderEntry::new(entry.into_path(), kind)),
+                        Some(kind) => Ok((entry.into_path(), kind)),
                     },
                     // Git passes over a pattern that it cannot read.
                     Err(error) if error.io_error().is_none() => return WalkState::Continue,
@@ -117,7 +145,11 @@ impl Files for Disk {
                 sender.send(found).map_or(WalkState::Quit, |()| state)
             })
         });
-        receiver.try_iter().collect()
+        let mut found = receiver.try_iter().collect::<io::Result<Vec<_>>>()?;
+        if let Some(top) = top {
+            found.extend(tracked_but_ignored(top, &real, folder, &found, &is_wanted));
+        }
+        Ok(found.into_iter().map(|(path, kind)| FolderEntry::new(path, kind)).collect())
     }
 
     fn real_path(&self, path: &Path) -> io::Result<PathBuf> {

@@ -8,6 +8,8 @@ mod options;
 mod output;
 mod report;
 mod resolver;
+mod revision;
+mod tracked;
 
 use std::process::ExitCode;
 

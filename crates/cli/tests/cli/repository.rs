@@ -221,3 +221,24 @@ fn a_gitignore_above_the_project_hides_nothing() {
     sandbox.write("plain/.git/HEAD", "");
     assert_eq!([check("plain", "."), check("plain", "sub"), check("plain/sub", ".")], [2, 2, 2]);
 }
+
+#[test]
+fn a_file_that_git_tracks_is_never_ignored() {
+    let typo = crate::sandbox::TYPO;
+    let long = format!("out/{}.toml", "a".repeat(200));
+    for (hash, version) in [("sha1", 2), ("sha1", 4), ("sha256", 2)] {
+        let sandbox = Sandbox::with(&[
+            (".gitignore", "out/\n"),
+            (&long, typo),
+            ("out/built.toml", typo),
+            ("out/forced.toml", typo),
+        ]);
+        let add = format!("git add -f {long} && git add -fN out/forced.toml");
+        let script = format!(
+            "git init -q --object-format {hash} && {add} && git update-index --index-version {version}"
+        );
+        sandbox.shell(&format!("unset GIT_DIR GIT_INDEX_FILE; {script}")).ends(0, "");
+        let expected = [&long, "out/forced.toml"].map(|name| format!("{name}:2 unknown-setting"));
+        assert_eq!(sandbox.findings(""), expected, "{hash} {version}");
+    }
+}

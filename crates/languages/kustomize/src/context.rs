@@ -1,0 +1,191 @@
+//! What all the builds of a project share: parsed files, the budget, and the making of unknowns.
+
+use std::{cell::RefCell, collections::HashMap, rc::Rc};
+
+use regex_automata::meta::Regex;
+use touchpaper_core::{
+    Budget, Data, Fingerprint, HOLE, Source, Sources, Span, Unknown, Value, limits,
+};
+use touchpaper_files::{Reader, Unreadable, path};
+use touchpaper_syntax::yaml::{self, Stream};
+
+use crate::fields::{depth_of, each_scalar, text_of};
+
+/// What the caller looks for in builds. It tells which of their unknown parts matter.
+#[derive(Clone, Copy)]
+pub struct Interest<'s> {
+    /// The kinds of object.
+    pub kinds: &'s [&'s str],
+    /// Whether an address, a chart's values or a patch speaks of such objects.
+    pub is_mentioned_in: &'s dyn Fn(&str) -> bool,
+}
+
+/// Why `kustomize build` fails.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Failure {
+    /// What causes it.
+    pub span: Span,
+    /// Such as "this patch matches no object". It quotes no value.
+    pub cause: &'static str,
+    /// How to correct it.
+    pub help: &'static str,
+}
+
+/// Why a step of a build was not taken.
+pub(crate) enum Stop {
+    Fails(Failure),
+    /// kustomize may well take it, and we cannot.
+    Unknown(Unknown),
+    /// The budget is spent, and holds the fault.
+    Overrun,
+}
+
+pub(crate) type Outcome<T = ()> = Result<T, Stop>;
+
+pub(crate) fn fails<T>(span: Span, cause: &'static str, help: &'static str) -> Outcome<T> {
+    Err(Stop::Fails(Failure { span, cause, help }))
+}
+
+pub(crate) struct Context<'s> {
+    pub(crate) reader: &'s Reader<'s>,
+    pub(crate) sources: &'s Sources,
+    pub(crate) budget: &'s Budget,
+    pub(crate) interest: Interest<'s>,
+    parsed: RefCell<HashMap<Span, Rc<Stream<'s>>>>,
+    pub(crate) patterns: RefCell<HashMap<String, Option<Regex>>>,
+    /// For each text that was put together, how many such texts lie behind it.
+    pub(crate) splice_depths: RefCell<HashMap<Span, usize>>,
+}
+
+impl<'s> Context<'s> {
+    pub(crate) fn new(reader: &'s Reader<'s>, budget: &'s Budget, interest: Interest<'s>) -> Self {
+        Self {
+            reader,
+            sources: reader.sources(),
+            budget,
+            interest,
+            parsed: RefCell::default(),
+            patterns: RefCell::default(),
+            splice_depths: RefCell::default(),
+        }
+    }
+
+    pub(crate) fn spend(&self, values: usize, span: Span) -> Outcome {
+        if self.budget.spend(values, span) { Ok(()) } else { Err(Stop::Overrun) }
+    }
+
+    /// A copy of `value`, to be put `depth` levels down in an object.
+    pub(crate) fn copy(&self, value: &Value<'s>, depth: usize) -> Outcome<Value<'s>> {
+        self.spend(Budget::weight_of(value), value.span())?;
+        if depth + depth_of(value) > limits::DEPTH {
+            let reason = "this would be nested past the depth limit, so it is not followed";
+            return Err(Stop::Unknown(Unknown::new(value.span(), reason)));
+        }
+        Ok(value.clone())
+    }
+
+    /// The documents of a file, which is parsed once.
+    pub(crate) fn parse_file(&self, file: Source<'s>) -> Rc<Stream<'s>> {
+        self.parse_once(file.whole(), || {
+            self.budget.allow(file.text().len());
+            file
+        })
+    }
+
+    /// The documents of the text that is written at `written`, which is made and parsed once.
+    pub(crate) fn parse_once(
+        &self,
+        written: Span,
+        text: impl FnOnce() -> Source<'s>,
+    ) -> Rc<Stream<'s>> {
+        if let Some(stream) = self.parsed.borrow().get(&written) {
+            return Rc::clone(stream);
+        }
+        let stream = match self.budget.is_overrun() {
+            true => Stream::default(),
+            false => yaml::parse(self.sources, text()),
+        };
+        let is_paid = self.budget.spend(stream.values, written);
+        let stream = Rc::new(if is_paid { stream } else { Stream::default() });
+        self.parsed.borrow_mut().insert(written, Rc::clone(&stream));
+        stream
+    }
+
+    /// The file that `named` leads to from `folder`.
+    pub(crate) fn read(&self, folder: &str, named: &Value<'_>) -> Outcome<Source<'s>> {
+        let written = text_of(named);
+        if written.contains("://") {
+            return Err(unknown_path(named, "this file is remote, so its text is not known"));
+        }
+        match self.reader.text(&path::join(folder, written)) {
+            Ok(file) => Ok(file),
+            Err(Unreadable::Missing) if written.contains(['$', '{', '<', HOLE]) => {
+                Err(unknown_path(named, "this path is filled in later, so its file is not known"))
+            }
+            Err(Unreadable::Missing) => {
+                fails(named.span(), "nothing is at this path", "correct the path, or remove it")
+            }
+            Err(Unreadable::OutOfReach) => {
+                Err(unknown_path(named, Unreadable::OutOfReach.reason()))
+            }
+            Err(other) => {
+                let bytes = self.reader.bytes(&path::join(folder, written));
+                let unknown = Unknown::new(named.span(), other.reason());
+                Err(Stop::Unknown(unknown.computed_from(Fingerprint::of(bytes))))
+            }
+        }
+    }
+
+    /// What `value` holds, wherever it is written.
+    pub(crate) fn fingerprint(&self, value: &Value<'_>) -> Fingerprint {
+        match value.data() {
+            Data::List(items) => {
+                items.iter().fold(Fingerprint::of('['), |all, item| all.and(self.fingerprint(item)))
+            }
+            Data::Table(table) => table.iter().fold(Fingerprint::of('{'), |all, entry| {
+                all.and(Fingerprint::of(entry.key().as_str())).and(self.fingerprint(entry.value()))
+            }),
+            Data::Unknown | Data::Partial(_) => {
+                let holes = text_of(value).matches(HOLE).count();
+                let unknowns = self.sources.fingerprint_of_holes(value.span(), holes);
+                Fingerprint::of(text_of(value)).and(unknowns)
+            }
+            Data::Plain(text) if touchpaper_syntax::yaml::typed_1_1(text).is_some() => {
+                Fingerprint::of(("unquoted", text))
+            }
+            Data::Null => Fingerprint::of(()),
+            _ => Fingerprint::of(text_of(value)),
+        }
+    }
+
+    /// Whether any text in `value` speaks of what the caller looks for.
+    pub(crate) fn is_of_interest(&self, value: &Value<'_>) -> bool {
+        let mut is_mentioned = false;
+        each_scalar(value, &mut |scalar| {
+            is_mentioned = is_mentioned || (self.interest.is_mentioned_in)(text_of(scalar));
+        });
+        is_mentioned
+    }
+
+    pub(crate) fn unknown_value(&self, unknown: Unknown) -> Value<'s> {
+        Value::new(Data::Unknown, self.sources.unknown(unknown))
+    }
+
+    /// Makes `value` unknown, as computed from what it was and from `change`.
+    pub(crate) fn obscure(&self, value: &mut Value<'s>, change: Fingerprint, reason: &'static str) {
+        let unknown = Unknown::new(self.sources.resolve(value.span()), reason);
+        *value = self.unknown_value(unknown.computed_from(self.fingerprint(value).and(change)));
+    }
+
+    /// Notes that a step reaches into `value`, which is unknown already.
+    pub(crate) fn alter_unknown(&self, value: &mut Value<'s>, change: Fingerprint) {
+        let earlier = self.sources.unknowns_in(value.span());
+        let reason = earlier.first().map_or("this value is not known", |first| first.reason());
+        self.obscure(value, change, reason);
+    }
+}
+
+/// Stands for what the path or address `named` leads to.
+pub(crate) fn unknown_path(named: &Value<'_>, reason: &'static str) -> Stop {
+    Stop::Unknown(Unknown::new(named.span(), reason).computed_from(Fingerprint::of(text_of(named))))
+}

@@ -53,6 +53,7 @@ pub struct Unknown {
     /// Our own words only, so that it can never hold a secret.
     pub(crate) reason: &'static str,
     pub(crate) fingerprint: Fingerprint,
+    is_a_name: bool,
 }
 
 pub(crate) const PLACEHOLDER: &str = "this is filled in later, so its value is not known";
@@ -60,7 +61,7 @@ pub(crate) const PLACEHOLDER: &str = "this is filled in later, so its value is n
 impl Unknown {
     /// The text at `span`, and why it is not known. It is [untracked](Fingerprint::UNTRACKED).
     pub fn new(span: Span, reason: &'static str) -> Self {
-        Self { span, reason, fingerprint: Fingerprint::UNTRACKED }
+        Self { span, reason, fingerprint: Fingerprint::UNTRACKED, is_a_name: false }
     }
 
     /// A key, value or line that something fills in later.
@@ -72,6 +73,17 @@ impl Unknown {
     #[must_use]
     pub fn computed_from(self, fingerprint: Fingerprint) -> Self {
         Self { fingerprint, ..self }
+    }
+
+    /// The same, known to be a name, an ID, an ARN or an endpoint: text that is no TOML value without quotes.
+    #[must_use]
+    pub fn as_a_name(self) -> Self {
+        Self { is_a_name: true, ..self }
+    }
+
+    /// Whether it is [a name](Self::as_a_name).
+    pub fn is_a_name(self) -> bool {
+        self.is_a_name
     }
 
     /// Where it is.

@@ -87,6 +87,8 @@ pub struct Dependencies {
     pub answers: BTreeMap<Dependency, u64>,
     /// The files that were [judged as parts](Reader::mark_judged).
     pub judged: BTreeSet<String>,
+    /// The files that were [marked as templates](Reader::mark_template).
+    pub templates: BTreeSet<String>,
 }
 
 /// Reads files by their [names](crate::path).
@@ -213,6 +215,11 @@ impl<'s> Reader<'s> {
     /// Merely reading a file does not say that.
     pub fn mark_judged(&self, name: &str) {
         locked(&self.dependencies).judged.insert(name.to_owned());
+    }
+
+    /// Says that something may fill in the file `name`, although it was not judged in that light.
+    pub fn mark_template(&self, name: &str) {
+        locked(&self.dependencies).templates.insert(name.to_owned());
     }
 
     /// Whether the file `name` has been [judged as a part](Self::mark_judged).

@@ -26,6 +26,7 @@ pub struct Fault {
     pub(super) secret: Option<Span>,
     pub(super) size: Option<usize>,
     pub(super) environment: Option<Arc<str>>,
+    is_traced: bool,
     needs_complete: bool,
 }
 
@@ -57,6 +58,7 @@ impl Fault {
             secret: None,
             size: None,
             environment: None,
+            is_traced: false,
             needs_complete: false,
         }
     }
@@ -163,6 +165,24 @@ impl Fault {
     #[doc(hidden)]
     pub fn in_environment(self, environment: Option<&Arc<str>>) -> Self {
         Self { environment: self.environment.or_else(|| environment.cloned()), ..self }
+    }
+
+    /// The environment in which it was found.
+    #[doc(hidden)]
+    pub fn environment(&self) -> Option<&Arc<str>> {
+        self.environment.as_ref()
+    }
+
+    /// Marks that it has been settled whether a passed value causes it.
+    #[doc(hidden)]
+    pub fn traced(self) -> Self {
+        Self { is_traced: true, ..self }
+    }
+
+    /// Whether it is [traced](Self::traced).
+    #[doc(hidden)]
+    pub fn is_traced(&self) -> bool {
+        self.is_traced
     }
 
     /// Overrides the rule's severity.

@@ -15,7 +15,14 @@ use crate::{
 
 impl Sources {
     /// The findings for `faults`, sorted and without repeats.
-    pub fn locate(&self, mut faults: Vec<Fault>) -> Vec<Finding> {
+    pub fn locate(&self, faults: Vec<Fault>) -> Vec<Finding> {
+        let mut findings = self.locate_each(faults);
+        Finding::put_in_order(&mut findings);
+        findings
+    }
+
+    /// The finding for each of `faults`, in their order, as far as the limits allow.
+    pub fn locate_each(&self, mut faults: Vec<Fault>) -> Vec<Finding> {
         for span in faults.iter().filter_map(|fault| fault.secret) {
             self.conceal(span);
         }
@@ -107,9 +114,7 @@ impl Sources {
                     .map(Box::new),
             }
         };
-        let mut findings: Vec<Finding> = faults.into_iter().map(finding).collect();
-        Finding::put_in_order(&mut findings);
-        findings
+        faults.into_iter().map(finding).collect()
     }
 
     /// Each span's location, and the codes that a comment allows there.

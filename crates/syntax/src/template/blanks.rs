@@ -67,6 +67,10 @@ fn bare(rest: &str) -> Option<usize> {
 }
 
 fn in_angle_brackets(before: &str, rest: &str) -> Option<usize> {
+    // Go's templates print this for a value that is missing, and nothing fills it in afterwards.
+    if rest.starts_with("<no value>") {
+        return None;
+    }
     let name = rest.trim_start_matches('<');
     let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || " _-.:/".contains(letter);
     let after = name.trim_start_matches(is_in_name).strip_prefix('>')?.trim_start_matches('>');

@@ -1,0 +1,138 @@
+//! What the engine returns.
+
+use touchpaper_core::{Fault, Inline, Span, Table, Target, Text, limits};
+
+use crate::{
+    Delivery, Diagnostics, Digest, EnvironmentName, Fact, Image, LaunchValue, System, Visibility,
+};
+
+/// A node group after judging, or one alternative of one.
+#[derive(Clone, Default)]
+pub struct JudgedGroup {
+    /// Its name.
+    pub name: String,
+    /// Where it is deployed.
+    pub environment: Option<EnvironmentName>,
+    /// Where it is described.
+    pub span: Span,
+    /// What launches it.
+    pub launcher: &'static str,
+    /// What it runs, by its image or else by its user data. Only Bottlerocket's are compiled.
+    pub system: System,
+    /// Its image, as the input says it.
+    pub image: Image,
+    /// The release and variant that it was held to.
+    pub target: Target,
+    /// The instance types that it names.
+    pub instance_types: Vec<Text<'static>>,
+    /// The conditions under which it is there at all, if they are not known.
+    pub condition: Option<Digest>,
+    /// If it is one of several alternatives, of which one holds: the conditions that choose it.
+    pub branches: Option<Digest>,
+    /// Its settings. They are empty unless the engine [keeps them](super::Engine::keeps_settings).
+    pub settings: Table<'static>,
+    /// The settings that reach it outside its user data, if any can.
+    pub registered: Option<Table<'static>>,
+    /// Its settings, printed.
+    pub toml: String,
+    /// All of the user's own TOML. A setting that was written elsewhere comes from the launcher.
+    pub text: Option<Span>,
+    /// The bytes of its user data, if it has any.
+    pub bytes: Option<Digest>,
+    /// What a change does to its running nodes.
+    pub delivery: Delivery,
+    /// How much of its settings may be shown.
+    pub visibility: Visibility,
+    /// What is decided only at launch.
+    pub launch_values: Vec<LaunchValue>,
+    /// What the caller would have to supply to render it.
+    pub missing_facts: Vec<Fact>,
+    /// Its own faults and unknowns.
+    pub diagnostics: Diagnostics,
+}
+
+impl JudgedGroup {
+    /// Tells the ways apart in which one group can turn out.
+    pub(super) fn outcome(&self) -> Digest {
+        let registered =
+            self.registered.as_ref().map(|table| Inline(&table.borrowed().into()).to_string());
+        let target = format!("{:?}", self.target);
+        Digest::of((
+            self.system,
+            self.bytes,
+            registered,
+            target,
+            self.condition,
+            self.delivery.digest(),
+        ))
+    }
+
+    /// Whether the two contradict each other on the release or variant. Mere silence is no move.
+    pub fn has_another_image_than(&self, other: &Self) -> bool {
+        self.target.or(other.target) != other.target.or(self.target)
+    }
+}
+
+/// Judged node groups, and what was found beside them.
+#[derive(Default)]
+#[must_use]
+pub struct Judgement {
+    /// The groups, those of other systems too.
+    pub groups: Vec<JudgedGroup>,
+    /// What belongs to no one group.
+    pub diagnostics: Diagnostics,
+    /// How many faults the groups have had.
+    group_faults: usize,
+}
+
+impl Judgement {
+    pub(super) fn push(&mut self, group: JudgedGroup) {
+        self.group_faults += group.diagnostics.faults.len();
+        self.groups.push(group);
+    }
+
+    /// Adds the results of a later step.
+    pub fn absorb(&mut self, later: Self) {
+        if !self.is_overwhelmed() {
+            later.groups.into_iter().for_each(|group| self.push(group));
+        }
+        self.diagnostics.absorb(later.diagnostics);
+    }
+
+    /// Whether it has more faults than are ever shown.
+    pub fn is_overwhelmed(&self) -> bool {
+        self.group_faults > limits::FINDINGS
+    }
+
+    /// Its own diagnostics, and then each group's.
+    pub fn all_diagnostics(&self) -> impl Iterator<Item = &Diagnostics> {
+        [&self.diagnostics].into_iter().chain(self.groups.iter().map(|group| &group.diagnostics))
+    }
+
+    /// Every fault, in the order of [`all_diagnostics`](Self::all_diagnostics).
+    pub fn faults(&self) -> impl Iterator<Item = &Fault> {
+        self.all_diagnostics().flat_map(|diagnostics| &diagnostics.faults)
+    }
+
+    /// Puts what `change` returns in the place of each of its [`faults`](Self::faults).
+    pub fn change_faults(&mut self, mut change: impl FnMut(Fault) -> Option<Fault>) {
+        self.diagnostics.change_faults(&mut change);
+        for group in &mut self.groups {
+            group.diagnostics.change_faults(&mut change);
+        }
+    }
+}
+
+impl From<Diagnostics> for Judgement {
+    fn from(diagnostics: Diagnostics) -> Self {
+        Self { diagnostics, ..Self::default() }
+    }
+}
+
+impl From<JudgedGroup> for Judgement {
+    fn from(group: JudgedGroup) -> Self {
+        let mut judgement = Self::default();
+        judgement.push(group);
+        judgement
+    }
+}

@@ -1,0 +1,13 @@
+//! Whether text looks like Bottlerocket configuration, told without parsing it.
+
+mod settings;
+mod words;
+
+pub use settings::{
+    fence_left_open, first_statement, holds_settings, is_for_another_os, is_settings_document,
+    is_user_data_file, looks_like_settings, mentions_settings,
+};
+pub use words::{
+    around, around_bottlerocket, contains, is_near_bottlerocket, may_choose_bottlerocket,
+    mentions_bottlerocket,
+};

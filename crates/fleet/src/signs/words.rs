@@ -1,0 +1,46 @@
+//! Searches for single words.
+
+use touchpaper_core::closest;
+
+/// Like [`str::contains`], and several times as fast on a whole file.
+pub fn contains(text: &str, word: &str) -> bool {
+    memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some()
+}
+
+/// The text before and after each `word`.
+pub fn around<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = (&'t str, &'t str)> {
+    let places = memchr::memmem::find_iter(text.as_bytes(), word);
+    places.map(move |at| (&text[..at], &text[at + word.len()..]))
+}
+
+/// The text before and after each `bottlerocket`, in any of the usual capitals.
+pub fn around_bottlerocket(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let halves = around(text, "ottle").chain(around(text, "OTTLE"));
+    halves.filter_map(|(before, after)| {
+        let (rocket, after) = after.split_at_checked("rocket".len())?;
+        let before = before.strip_suffix(['b', 'B']).unwrap_or(before);
+        rocket.eq_ignore_ascii_case("rocket").then_some((before, after))
+    })
+}
+
+/// Whether `text` names Bottlerocket.
+pub fn mentions_bottlerocket(text: &str) -> bool {
+    around_bottlerocket(text).next().is_some()
+}
+
+/// Whether YAML or JSON has Bottlerocket where an image is chosen, and not only in prose or in names.
+pub fn may_choose_bottlerocket(text: &str) -> bool {
+    around_bottlerocket(text).any(|(before, after)| {
+        let starts_a_value = before.trim_end_matches([' ', '"', '\'', '\\']).ends_with(':');
+        let is_whole_word = !after.starts_with(['-', ' ', '.'])
+            || after.trim_start_matches(' ').starts_with(['#', '}', '\r', '\n']);
+        starts_a_value && is_whole_word
+            || before.ends_with("/service/")
+            || after.starts_with("-aws-")
+    })
+}
+
+/// Whether `word` is `bottlerocket`, but for capitals or a slip.
+pub fn is_near_bottlerocket(word: &str) -> bool {
+    closest(word, ["bottlerocket"]).is_some()
+}

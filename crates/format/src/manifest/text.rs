@@ -1,0 +1,95 @@
+//! YAML that is yet to be read, with what is known of it.
+
+use touchpaper_core::{Source, Value};
+use touchpaper_fleet::{Digest, EnvironmentName};
+use touchpaper_syntax::template::Part;
+
+/// YAML that is yet to be read, with what is known of it.
+#[derive(Clone)]
+pub struct Manifest<'s> {
+    pub(crate) content: Content<'s>,
+    /// When it is a fault that it cannot be read.
+    pub strictness: Strictness,
+    /// What is done with it.
+    pub used_as: Use,
+    /// Where it is deployed.
+    pub environment: Option<EnvironmentName>,
+    /// The conditions under which it is deployed at all, if they are not known.
+    pub condition: Option<Digest>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Content<'s> {
+    Text(Source<'s>),
+    Template(Vec<Part<'s>>),
+    Built(Vec<Built<'s>>),
+}
+
+/// An object that a language has put together.
+#[derive(Clone)]
+pub struct Built<'s> {
+    /// All of it. Each value has the span at which it was written.
+    pub value: Value<'s>,
+    /// The names that it had before.
+    pub former_names: Vec<String>,
+}
+
+/// When YAML that cannot be read is a fault, rather than something that was not checked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Strictness {
+    /// The user named it.
+    Always,
+    /// Only if it was plainly meant to describe Bottlerocket nodes.
+    IfOurs,
+    /// What fills it in may make it valid.
+    Never,
+}
+
+/// What is done with a manifest.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    /// It is applied as it is.
+    Whole,
+    /// A program of its own fills it in, and may add to it.
+    Embedded,
+    /// It is laid over another.
+    Patch,
+    /// It is a patch that was written as a string.
+    Quoted,
+}
+
+impl<'s> Manifest<'s> {
+    fn new(content: Content<'s>, strictness: Strictness) -> Self {
+        Self { content, strictness, used_as: Use::Whole, environment: None, condition: None }
+    }
+
+    /// Finished text.
+    pub fn text(source: Source<'s>) -> Self {
+        Self::new(Content::Text(source), Strictness::IfOurs)
+    }
+
+    /// Text that a language has put together. Each of its branches is read.
+    pub fn template(parts: Vec<Part<'s>>) -> Self {
+        let is_whole = parts.iter().all(|part| matches!(part, Part::Text(..)));
+        Self::new(
+            Content::Template(parts),
+            if is_whole { Strictness::IfOurs } else { Strictness::Never },
+        )
+    }
+
+    /// Objects that a language has put together.
+    pub fn built(objects: Vec<Built<'s>>) -> Self {
+        Self::new(Content::Built(objects), Strictness::Never)
+    }
+
+    /// YAML that was written as a string, to be laid over something else.
+    pub fn quoted(source: Source<'s>) -> Self {
+        Self { used_as: Use::Quoted, ..Self::new(Content::Text(source), Strictness::Never) }
+    }
+
+    /// The same, deployed in `environment`.
+    #[must_use]
+    pub fn in_environment(self, environment: Option<&EnvironmentName>) -> Self {
+        Self { environment: environment.cloned(), ..self }
+    }
+}

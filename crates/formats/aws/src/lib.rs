@@ -1,0 +1,1 @@
+//! Launch templates, managed and autoscaling groups and instances, however they are written.

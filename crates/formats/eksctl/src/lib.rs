@@ -1,0 +1,6 @@
+//! eksctl's ClusterConfig, as node groups.
+
+use touchpaper_format::Format;
+
+/// The format.
+pub static FORMAT: Format = Format::new("eksctl");

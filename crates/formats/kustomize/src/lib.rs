@@ -1,0 +1,6 @@
+//! kustomize overlays, built for each environment.
+
+use touchpaper_format::Format;
+
+/// The format.
+pub static FORMAT: Format = Format::new("kustomize");

@@ -1,0 +1,6 @@
+//! Terraform and OpenTofu source, as node groups.
+
+use touchpaper_format::Format;
+
+/// The format.
+pub static FORMAT: Format = Format::new("terraform");

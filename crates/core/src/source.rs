@@ -123,6 +123,7 @@ struct Stored {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Mark {
     Concealed,
+    LongString,
     Pinned,
     ValuesOnly,
 }
@@ -276,7 +277,7 @@ impl Sources {
     }
 
     /// One step outwards, with the pieces that `span` touches.
-    fn outer(&self, span: Span) -> Option<(Span, &[Piece])> {
+    pub(crate) fn outer(&self, span: Span) -> Option<(Span, &[Piece])> {
         let stored = self.of(span)?.stored;
         let pieces = stored.pieces.as_slice();
         let index = |at: u32| pieces.partition_point(|piece| piece.at <= at).checked_sub(1);

@@ -168,3 +168,22 @@ fn a_target_that_was_never_published_is_one_note_if_flags_give_it() {
     let note = "Bottlerocket 1.58.0 has no image for aws-k8s-1.29, which ended with 1.57.0";
     assert_eq!(report["notes"], json!([note]));
 }
+
+#[test]
+fn an_allow_comment_above_a_string_covers_its_lines_and_no_others() {
+    let allow = "# touchpaper: allow(unknown-setting)";
+    let class = |user_data: &str| {
+        let class = crate::sandbox::CLASS;
+        let other = class.replace("default", "other");
+        format!("{class}  {allow}\n  userData: {user_data}\n---\n{other}  userData: {user_data}\n")
+    };
+    let heredoc = "<<EOT\n[settings.kernel]\nlockdwon = 'none'\nEOT\n";
+    for (name, text, line) in [
+        ("a.yaml", class("|\n\n    [settings.kernel]\n    lockdwon = 'none'"), 20),
+        ("a.yaml", class("\"[settings.kernel]\n\n    lockdwon = 'none'\""), 18),
+        ("a.tf", format!("locals {{\n  {allow}\n  a = {heredoc}  b = {heredoc}}}\n"), 9),
+    ] {
+        let findings = Sandbox::with(&[(name, &text)]).findings("");
+        assert_eq!(findings, [format!("{name}:{line} unknown-setting")], "{text}");
+    }
+}

@@ -4,7 +4,7 @@ use std::{cmp::Ordering, fmt, ops::Range, sync::Arc};
 
 use serde::{Serialize, Serializer, ser::SerializeStruct};
 
-use super::{Concealed, position::Position};
+use super::{Concealed, position::Position, strings::Opening};
 use crate::{Rule, Severity, Stage, one_line};
 
 /// Something wrong, at the place where the user wrote it. It holds no secret value.
@@ -27,6 +27,7 @@ pub struct Finding {
     pub(super) size: Option<usize>,
     pub(super) environments: Vec<Arc<str>>,
     pub(super) silenced: bool,
+    pub(super) opening: Option<Arc<Opening>>,
     /// Whether the second place is only one of the uses that its text may have.
     pub(super) is_passed_on: bool,
 }
@@ -159,6 +160,13 @@ impl Finding {
     /// The comment that silences it, on its line or just above.
     pub fn allow_comment(&self) -> String {
         format!("# {}{})", super::excerpt::ALLOW, self.code())
+    }
+
+    /// If it lies in a string of several lines, the file and the first byte of the line that opens
+    /// that string. An allow comment belongs above that line.
+    #[doc(hidden)]
+    pub fn string_opening(&self) -> Option<(&str, usize)> {
+        self.opening.as_deref().map(|opening| (&*opening.file, opening.line_start))
     }
 
     /// The same finding, for a correction that has turned out not to be safe.

@@ -7,6 +7,7 @@ use super::{
     excerpt::{Allowed, Line, allowed_at},
     fault::Fix,
     position::{Cursor, Position},
+    strings::LongStrings,
     withheld::secrets_near,
 };
 use crate::{
@@ -50,7 +51,9 @@ impl Sources {
         let pinned = self.marked(Mark::Pinned);
         let mut newlines = HashMap::new();
         let mut allowed_within = HashMap::new();
+        let mut long_strings = LongStrings::of(self);
         let finding = |fault: Fault| {
+            let string = long_strings.around(fault.span);
             let embedded = self.of(fault.span).filter(|source| source.name().is_empty());
             let embedded_line = embedded.map(|source| {
                 let all =
@@ -93,7 +96,9 @@ impl Sources {
                 rule: fault.rule,
                 severity: fault.severity,
                 is_passed_on: fault.is_passed_on,
+                opening: string.map(|(opening, _)| opening.clone()),
                 silenced: is_allowed_within
+                    || string.is_some_and(|(_, allowed)| allowed.contains(fault.rule.code()))
                     || place.is_some_and(|(_, allowed)| allowed.contains(fault.rule.code())),
                 location: place.map(|(location, _)| location.clone()),
                 related: related.map(|(location, _)| location.clone()),

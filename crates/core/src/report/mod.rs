@@ -11,6 +11,7 @@ mod not_checked;
 mod position;
 mod rule;
 mod secrets;
+mod strings;
 mod userinfo;
 mod withheld;
 mod wording;

@@ -64,7 +64,7 @@ fn read<T>(
     if source.text().len() > limits::TOML_BYTES {
         return Err(crate::too_large(source.span(0..0), "HCL", limits::TOML_BYTES).into());
     }
-    let mut text = screen::screen(source, start)?;
+    let mut text = screen::screen(sources, source, start)?;
     let mut letters = (b'Z' - REPEATED_KEYS..b'Z').map(char::from);
     loop {
         let error = match parse(&text) {

@@ -6,7 +6,7 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use touchpaper_core::{Fault, Source, limits, rules};
+use touchpaper_core::{Fault, Source, Sources, limits, rules};
 
 /// The most keys in one object.
 const KEYS: usize = 10_000;
@@ -39,7 +39,11 @@ struct Screen<'t> {
 }
 
 /// Text of the same length to give the parser.
-pub(super) fn screen(source: Source<'_>, start: Start) -> Result<Cow<'_, str>, Box<Fault>> {
+pub(super) fn screen<'s>(
+    sources: &Sources,
+    source: Source<'s>,
+    start: Start,
+) -> Result<Cow<'s, str>, Box<Fault>> {
     let text = source.text();
     let mode = match start {
         Start::Code => Mode::Code(0),
@@ -57,11 +61,18 @@ pub(super) fn screen(source: Source<'_>, start: Start) -> Result<Cow<'_, str>, B
         screen.patch(0..3, "");
     }
     let (mut at, mut allowance) = (0, 4 * text.len() + (1 << 18));
+    // Where the outermost open heredoc starts, and how deep it lies.
+    let mut heredoc = None;
     while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
         let length = match screen.mode {
             Mode::Code(operators) => screen.code(at, rest, operators),
             Mode::Quoted | Mode::Lines(_) => screen.template(rest),
         };
+        if let Some((start, _)) = heredoc.take_if(|(_, depth)| screen.outer.len() < *depth) {
+            sources.note_long_string(source.span(start..at + length));
+        } else if matches!(screen.mode, Mode::Lines(Some(_))) {
+            heredoc.get_or_insert((at, screen.outer.len()));
+        }
         allowance = allowance.saturating_sub(length.saturating_mul(screen.readings));
         let here = source.span(at..at);
         // A string and the marker inside it are two entries, but one level.

@@ -72,6 +72,14 @@ fn read<'s>(
                 if tag.is_some() || is_block && !value.trim_end().contains([' ', '\n']) {
                     sources.pin(span);
                 }
+                let written = source.text().get(span.range()).unwrap_or_default();
+                if is_block {
+                    let header_end = source.text()[..span.range().start].trim_end().len();
+                    let start = header_end.saturating_sub(1);
+                    sources.note_long_string(span.with_range(start..span.range().end));
+                } else if written.contains('\n') {
+                    sources.note_long_string(span);
+                }
                 let plain = match tag.as_ref().map(|tag| tag.core_suffix()) {
                     Some(Some("int" | "float" | "bool" | "null" | "merge")) => true,
                     Some(_) => false,

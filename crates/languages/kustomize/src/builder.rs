@@ -123,7 +123,10 @@ impl<'s> Builder<'s> {
             local.is_none_or(|local| local == "false") && !object.id().has_own_rules()
         });
         all.refuse_duplicates();
-        all.objects.iter_mut().try_for_each(|object| object.edit(cx).map(print))
+        all.objects.iter_mut().try_for_each(|object| {
+            print_annotations(object.edit(cx)?);
+            object.reprint(cx).map(drop)
+        })
     }
 
     /// Fills in Flux's `variables`, in an object that a build gave.
@@ -137,8 +140,8 @@ impl<'s> Builder<'s> {
     }
 }
 
-/// Makes `object` what a reader of kustomize's output gets. Its annotations are all strings.
-fn print(object: &mut Value<'_>) {
+/// kustomize prints each annotation as a string, and leaves out a table with none.
+fn print_annotations(object: &mut Value<'_>) {
     let metadata = object.as_table_mut().and_then(|table| table.get_mut("metadata"));
     if let Some(metadata) = metadata.and_then(Value::as_table_mut) {
         if let Some(annotations) = metadata.get_mut("annotations") {
@@ -150,5 +153,4 @@ fn print(object: &mut Value<'_>) {
         };
         metadata.retain(|entry| entry.key().as_str() != "annotations" || !is_empty(entry.value()));
     }
-    scalar::reprint(object);
 }

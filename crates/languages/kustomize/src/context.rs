@@ -9,7 +9,7 @@ use touchpaper_core::{
 use touchpaper_files::{Reader, Unreadable, path};
 use touchpaper_syntax::yaml::{self, Stream};
 
-use crate::fields::{depth_of, each_scalar, text_of};
+use crate::fields::{change_scalars, depth_of, each_scalar, text_of};
 
 /// What the caller looks for in builds. It tells which of their unknown parts matter.
 #[derive(Clone, Copy)]
@@ -103,7 +103,7 @@ impl<'s> Context<'s> {
         }
         let stream = match self.budget.is_overrun() {
             true => Stream::default(),
-            false => yaml::parse(self.sources, text()),
+            false => parse(self.sources, text()),
         };
         let is_paid = self.budget.spend(stream.values, written);
         let stream = Rc::new(if is_paid { stream } else { Stream::default() });
@@ -183,6 +183,25 @@ impl<'s> Context<'s> {
         let reason = earlier.first().map_or("this value is not known", |first| first.reason());
         self.obscure(value, change, reason);
     }
+}
+
+/// Reads YAML as Go does: a block scalar gets no last line break if the text ends without one.
+fn parse<'s>(sources: &Sources, source: Source<'s>) -> Stream<'s> {
+    let mut stream = yaml::parse(sources, source);
+    let last_line = source.text().rsplit(['\n', '\r']).next().unwrap_or_default().trim_start();
+    let Some(last) = stream.documents.last_mut().filter(|_| !last_line.is_empty()) else {
+        return stream;
+    };
+    change_scalars(last, &mut |scalar| {
+        let ends_the_text = scalar.span().range().end >= source.text().trim_end().len();
+        if let Data::String(text) = scalar.data_mut()
+            && ends_the_text
+            && text.strip_suffix('\n').is_some_and(|text| text.ends_with(last_line))
+        {
+            text.to_mut().pop();
+        }
+    });
+    stream
 }
 
 /// Stands for what the path or address `named` leads to.

@@ -18,6 +18,7 @@ mod kustomization;
 mod label_selector;
 mod object;
 mod plugin;
+mod quirks;
 mod resources;
 mod scalar;
 mod selector;

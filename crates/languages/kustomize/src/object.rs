@@ -7,6 +7,7 @@ use touchpaper_core::{Budget, Data, Entry, Span, Table, Text, Unknown, Value};
 use crate::{
     context::{Context, Outcome},
     fields::text_of,
+    quirks::Quirks,
 };
 
 /// A Kubernetes object. Each of its values has the place where it was written.
@@ -20,6 +21,7 @@ pub struct Object<'s> {
     pub(crate) suffixes: Vec<Rc<str>>,
     /// Whether it was generated, and its name is to end in a hash of its content.
     pub(crate) needs_hash: bool,
+    pub(crate) quirks: Quirks,
 }
 
 /// What tells an object from the others.
@@ -70,6 +72,7 @@ impl<'s> Object<'s> {
             prefixes: Vec::new(),
             suffixes: Vec::new(),
             needs_hash: false,
+            quirks: Quirks::default(),
         }
     }
 
@@ -132,6 +135,21 @@ impl<'s> Object<'s> {
         Ok(Rc::make_mut(&mut self.value))
     }
 
+    /// The value, as it is once kustomize has printed it and read it again.
+    pub(crate) fn reprint(&mut self, cx: &Context<'s>) -> Outcome<&mut Value<'s>> {
+        let quirks = std::mem::take(&mut self.quirks);
+        cx.spend(Budget::weight_of(&self.value), self.value.span())?;
+        let value = Rc::make_mut(&mut self.value);
+        quirks.settle(cx, value);
+        crate::scalar::reprint(value);
+        Ok(value)
+    }
+
+    /// Does what any strategic merge does to the values that it leaves alone.
+    pub(crate) fn end_merge(&mut self) {
+        self.quirks.after_merge(Rc::make_mut(&mut self.value));
+    }
+
     pub(crate) fn id(&self) -> Id<'_> {
         Id::of(&self.value)
     }
@@ -166,7 +184,7 @@ impl<'s> Object<'s> {
 
     /// What a copy of it costs, apart from the value that copies share.
     pub(crate) fn weight(&self) -> usize {
-        1 + self.former_ids.len() + self.prefixes.len() + self.suffixes.len()
+        1 + self.former_ids.len() + self.prefixes.len() + self.suffixes.len() + self.quirks.weight()
     }
 
     pub(crate) fn name_span(&self) -> Span {

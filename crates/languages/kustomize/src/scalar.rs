@@ -22,7 +22,7 @@ fn spells_null(text: &str) -> bool {
     matches!(text, "" | "~" | "null" | "Null" | "NULL")
 }
 
-fn is_date(text: &str) -> bool {
+pub(crate) fn is_date(text: &str) -> bool {
     let is_in_place = |(index, byte): (usize, u8)| match index {
         4 | 7 => byte == b'-',
         _ => byte.is_ascii_digit(),
@@ -33,6 +33,12 @@ fn is_date(text: &str) -> bool {
 /// Whether Go's YAML libraries print the string `text` without quotes.
 pub(crate) fn is_printed_plain(text: &str) -> bool {
     !spells_null(text) && typed_1_1(text).is_none() && !is_date(text) && has_no_syntax(text)
+}
+
+/// Whether unquoted `text` is a string for kustomize, and would not be one for kubectl.
+pub(crate) fn is_ambiguous_string(text: &str) -> bool {
+    typed(text).is_none()
+        && (typed_1_1(text).is_some() || text.contains(": ") && !text.contains('\n'))
 }
 
 /// Whether YAML takes `text`, without quotes, for one scalar with that text.

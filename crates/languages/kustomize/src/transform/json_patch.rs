@@ -1,6 +1,6 @@
 //! JSON patches (RFC 6902), with the liberties that kustomize takes.
 
-use touchpaper_core::{Budget, Data, Entry, Fingerprint, Span, Text, Value};
+use touchpaper_core::{Data, Entry, Fingerprint, Span, Text, Value};
 
 use crate::{
     context::{Context, Outcome, fails},
@@ -13,9 +13,6 @@ pub(super) fn apply<'s>(
     object: &mut Value<'s>,
     operations: &[Value<'s>],
 ) -> Outcome {
-    // kustomize patches the object's JSON, which forgets how its scalars were written.
-    cx.spend(Budget::weight_of(object), object.span())?;
-    scalar::reprint(object);
     for config in operations {
         cx.spend(1, config.span())?;
         Operation { cx, config }.apply(object)?;

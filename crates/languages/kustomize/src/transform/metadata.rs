@@ -1,14 +1,14 @@
 //! Namespaces, prefixes and suffixes, labels and annotations, images and replicas.
 
-use std::collections::BTreeSet;
+use std::{cell::Cell, collections::BTreeSet};
 
 use touchpaper_core::{Data, Fingerprint, Table, Value};
 
 use super::step::Transform;
 use crate::{
-    context::Outcome,
+    context::{Outcome, fails},
     field_spec::{FieldSpec, Visit},
-    fields::{is_scalar, is_unknown, text, text_of},
+    fields::{is_null, is_scalar, is_unknown, text, text_of},
     object::Object,
     scalar,
     splice::Splice,
@@ -112,15 +112,23 @@ impl<'s> Transform<'_, 's> {
         }
         let (cx, cause) = (self.cx, given.span());
         let step = self.begin("pairs", given, specs)?;
+        let places = Cell::new(0);
         let change = &mut |field: &mut Value<'s>| {
+            places.set(places.get() + 1);
             if is_unknown(field) {
                 cx.alter_unknown(field, step);
+            } else if field.as_table().is_none() && !is_null(field) {
+                return fails(
+                    cause,
+                    "these would go into a field that is no mapping",
+                    "correct the path of the field spec",
+                );
             }
             if let (Some(table), Data::Table(mut pairs)) =
                 (field.as_table_mut(), cx.copy(given, 0)?.into_data())
             {
                 for value in pairs.iter_mut().map(|entry| entry.value_mut()) {
-                    if !is_scalar(value) || crate::fields::is_null(value) {
+                    if !is_scalar(value) || is_null(value) {
                         *value.data_mut() = Data::String("".into());
                     }
                     scalar::make_string(value);
@@ -132,6 +140,10 @@ impl<'s> Transform<'_, 's> {
         let mut visit = Visit { blank: Some(Data::Table(Table::default())), cause, step, change };
         for object in &mut self.all.objects {
             specs.iter().try_for_each(|spec| spec.visit(cx, object, &mut visit))?;
+            let places = places.take();
+            for label in given.entries().filter(|_| places > 1) {
+                object.quirks.note_shared(label.value().span(), places);
+            }
         }
         Ok(())
     }

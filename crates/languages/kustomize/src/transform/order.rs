@@ -40,7 +40,7 @@ impl<'s> Transform<'_, 's> {
         self.each(one("commonAnnotations"), |this, given| {
             this.pairs(given, &this.specs("commonAnnotations", &annotations))
         });
-        self.each(all("patchesJson6902"), Self::patch);
+        self.each(all("patchesJson6902"), Self::json_patch);
         self.each(all("replicas"), |this, given| {
             this.replicas(given, &this.specs("replicas", &[]))
         });
@@ -71,7 +71,8 @@ impl<'s> Transform<'_, 's> {
         let specs = FieldSpec::parse_all(all("fieldSpecs"));
         match text(config, "kind") {
             _ if text(config, "apiVersion") != "builtin" => return false,
-            "PatchTransformer" | "PatchJson6902Transformer" => self.each([config], Self::patch),
+            "PatchTransformer" => self.each([config], Self::patch),
+            "PatchJson6902Transformer" => self.each([config], Self::json_patch),
             "PatchStrategicMergeTransformer" => {
                 self.each(all("paths").iter().chain(one("patches")), Self::strategic_merge);
             }

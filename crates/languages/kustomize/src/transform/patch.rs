@@ -12,19 +12,30 @@ use crate::{
     selector::{Pattern, Selector},
 };
 
-/// What a strategic merge may change besides the content.
+/// What a patch may do to the identity of an object.
 #[derive(Clone, Copy, Default)]
 struct Options {
     allows_name_change: bool,
     allows_kind_change: bool,
+    /// Whether an object that a JSON patch renames is still found by its old name.
+    remembers_names: bool,
 }
 
 impl<'s> Transform<'_, 's> {
-    /// An entry of `patches` or `patchesJson6902`, or a transformer with the same fields.
+    /// An entry of `patches`, or a transformer with the same fields.
     pub(super) fn patch(&mut self, config: &Value<'s>) -> Outcome {
+        self.read_and_apply(config, true)
+    }
+
+    /// An entry of `patchesJson6902`, or a transformer with the same fields.
+    pub(super) fn json_patch(&mut self, config: &Value<'s>) -> Outcome {
+        self.read_and_apply(config, false)
+    }
+
+    fn read_and_apply(&mut self, config: &Value<'s>, is_of_patches: bool) -> Outcome {
         let inline = field(config, "patch").or(field(config, "jsonOp"));
         let patch = match (inline, field(config, "path")) {
-            (Some(inline), None) => self.inline_patch(inline, true),
+            (Some(inline), None) => self.inline_patch(inline, is_of_patches),
             (None, Some(named)) => self.patch_file(named)?,
             // Before version 5, `patches` took what `patchesStrategicMerge` takes.
             (None, None) if config.as_str().is_some() => return self.strategic_merge(config),
@@ -37,6 +48,7 @@ impl<'s> Transform<'_, 's> {
         let options = Options {
             allows_name_change: allows("allowNameChange"),
             allows_kind_change: allows("allowKindChange"),
+            remembers_names: is_of_patches,
         };
         self.apply(patch, config, options)
     }
@@ -132,8 +144,10 @@ impl<'s> Transform<'_, 's> {
                 refuse_loose_json(patch.source.text(), operations)?;
                 for index in selected {
                     let object = &mut self.all.objects[index];
-                    object.remember_id();
-                    json_patch::apply(self.cx, object.edit(self.cx)?, operations)?;
+                    if options.remembers_names {
+                        object.remember_id();
+                    }
+                    json_patch::apply(self.cx, object.reprint(self.cx)?, operations)?;
                 }
                 Ok(())
             }
@@ -219,6 +233,7 @@ impl<'s> Transform<'_, 's> {
             {
                 set(metadata, "name", name);
             }
+            object.end_merge();
         }
         Ok(())
     }

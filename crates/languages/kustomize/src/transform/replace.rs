@@ -68,7 +68,11 @@ impl<'s> Transform<'_, 's> {
                 return fails(span, "this source matches no object", "correct its kind and name");
             }
             _ => {
-                return fails(span, "this source matches several objects", "give its kind and name");
+                return fails(
+                    span,
+                    "this source matches several objects",
+                    "give its kind and name",
+                );
             }
         };
         let path = field(source, "fieldPath");
@@ -118,6 +122,7 @@ impl<'s> Transform<'_, 's> {
                 continue;
             }
             selects_any = true;
+            let mut untyped = Vec::new();
             for path in &paths {
                 let change = &mut |field: &mut Value<'s>, is_new| {
                     let new = match Cut::of(target) {
@@ -125,10 +130,17 @@ impl<'s> Transform<'_, 's> {
                         None => cx.copy(value, path.depth())?,
                     };
                     overwrite(cx, field, new, is_new);
+                    if is_new && matches!(field.data(), Data::Plain(_)) {
+                        // A place of its own tells it from its source.
+                        *field = cx.slice(cx.source_of(field), 0..text_of(field).len());
+                        scalar::unquote(field);
+                        untyped.push(field.span());
+                    }
                     Ok(())
                 };
                 path.write(cx, object.edit(cx)?, &mut Write { creates, step, change })?;
             }
+            untyped.into_iter().for_each(|created| object.quirks.note_untyped(created));
         }
         if cx.interest.kinds.iter().any(|kind| select.kind.matches(kind)) {
             let names_a_kind = !matches!(select.kind, Pattern::Any);
@@ -145,10 +157,15 @@ fn is_empty(value: &Value<'_>) -> bool {
             && value.as_list().is_none_or(<[_]>::is_empty)
 }
 
+/// What unquoted `text` is, unless it is a string.
+fn type_of(text: &str) -> Option<Data<'static>> {
+    scalar::typed(text).or_else(|| scalar::is_date(text).then(|| Data::Datetime("".into())))
+}
+
 /// A scalar keeps its type and takes only the new text. A new one has the type that the text spells.
 fn overwrite<'s>(cx: &Context<'s>, field: &mut Value<'s>, mut new: Value<'s>, is_new: bool) {
     let kept_type = match field.data() {
-        Data::Plain(text) => scalar::typed(text),
+        Data::Plain(text) => type_of(text),
         Data::Null => Some(Data::Null),
         _ => None,
     };
@@ -159,7 +176,7 @@ fn overwrite<'s>(cx: &Context<'s>, field: &mut Value<'s>, mut new: Value<'s>, is
     } else if !is_scalar(field) || is_unknown(field) || is_unknown(&new) {
         // It is replaced whole.
     } else if let Some(kept_type) = kept_type {
-        let fits = match (&kept_type, scalar::typed(text_of(&new))) {
+        let fits = match (&kept_type, type_of(text_of(&new))) {
             (Data::Float(_), Some(Data::Integer(_))) => true,
             (_, typed) => {
                 typed.is_some_and(|typed| discriminant(&typed) == discriminant(&kept_type))

@@ -8,7 +8,7 @@ use hcl_edit::{
     structure,
     template::{Directive, Element, Strip, Template},
 };
-use touchpaper_core::{Source, Span};
+use touchpaper_core::{Source, Span, limits};
 
 use super::{
     Attribute, Block, Body, Expression, For, Form, Loop, Operator, Segment,
@@ -18,6 +18,8 @@ use super::{
 
 #[derive(Clone, Copy)]
 pub(super) struct Converter<'s>(pub(super) Source<'s>);
+
+type Step = hcl_edit::Decorated<TraversalOperator>;
 
 fn range(node: &impl Spanned) -> Range<usize> {
     node.span().unwrap_or_default()
@@ -78,14 +80,11 @@ impl<'s> Converter<'s> {
             Node::Object(object) => self.object(object),
             Node::Variable(_) => Form::Variable(self.written(node)),
             Node::Traversal(traversal) => self.traversal(traversal),
-            Node::FuncCall(call) if call.name.is_namespaced() => {
-                Form::Other(self.each(call.args.iter()))
+            Node::FuncCall(call) => {
+                let name = self.written(node).split('(').next().unwrap_or_default();
+                let name = if call.name.is_namespaced() { name } else { self.written(&call.name.name) };
+                Form::Call(name, self.each(call.args.iter()), call.args.expand_final())
             }
-            Node::FuncCall(call) => Form::Call(
-                self.written(&call.name.name),
-                self.each(call.args.iter()),
-                call.args.expand_final(),
-            ),
             Node::Conditional(choice) => Form::Conditional(self.operands([
                 &choice.cond_expr,
                 &choice.true_expr,
@@ -93,7 +92,7 @@ impl<'s> Converter<'s> {
             ])),
             Node::UnaryOp(unary) => match unary.operator.value() {
                 UnaryOperator::Not => Form::Not(Box::new(self.expression(&unary.expr))),
-                UnaryOperator::Neg => Form::Other(self.each([&unary.expr])),
+                UnaryOperator::Neg => Form::Call("-", self.each([&unary.expr]), false),
             },
             Node::BinaryOp(binary) => self.binary(binary),
             Node::ForExpr(builder) => self.builder(builder),
@@ -131,7 +130,12 @@ impl<'s> Converter<'s> {
     }
 
     fn traversal(self, traversal: &expr::Traversal) -> Form<'s> {
-        let key = |step: &hcl_edit::Decorated<TraversalOperator>| match step.value() {
+        self.steps(self.expression(&traversal.expr), &traversal.operators, limits::DEPTH)
+    }
+
+    /// The key that a step takes, unless it is a splat.
+    fn key(self, step: &Step) -> Option<Expression<'s>> {
+        match step.value() {
             TraversalOperator::GetAttr(name) => Some(self.name(step, name.len())),
             TraversalOperator::Index(key) => Some(self.expression(key)),
             TraversalOperator::LegacyIndex(index) => Some(Expression {
@@ -139,22 +143,41 @@ impl<'s> Converter<'s> {
                 span: self.span(step),
             }),
             TraversalOperator::AttrSplat(_) | TraversalOperator::FullSplat(_) => None,
-        };
-        let base = self.expression(&traversal.expr);
-        let steps = traversal.operators.as_slice();
-        let before: Vec<_> = steps.iter().map_while(key).collect();
+        }
+    }
+
+    fn steps(self, base: Expression<'s>, steps: &[Step], splats_left: usize) -> Form<'s> {
+        let before: Vec<_> = steps.iter().map_while(|step| self.key(step)).collect();
         let Some((splat, after)) = steps[before.len()..].split_first() else {
             return Form::Access(Box::new(base), before);
         };
-        let span = self.0.span(base.span.range().start..range(splat).start);
-        let list = Expression { form: Form::Access(Box::new(base), before), span };
-        // After the older `.*`, an index belongs to the whole result.
-        let is_for_each_item = matches!(splat.value(), TraversalOperator::FullSplat(_))
-            || after.iter().all(|step| matches!(step.value(), TraversalOperator::GetAttr(_)));
-        match after.iter().map(key).collect() {
-            Some(keys) if is_for_each_item => Form::Splat(Box::new(list), keys),
-            _ => Form::Other(vec![list]),
+        if splats_left == 0 {
+            return Form::Other(vec![base]);
         }
+        let start = base.span.range().start;
+        let up_to = |step: &Step| self.0.span(start..range(step).start);
+        let list = Box::new(Expression { form: Form::Access(Box::new(base), before), span: up_to(splat) });
+        // After the older `.*`, an index in brackets belongs to the whole result.
+        let is_full = matches!(splat.value(), TraversalOperator::FullSplat(_));
+        let own = after.iter().take_while(|step| is_full || !matches!(step.value(), TraversalOperator::Index(_)));
+        let keys: Vec<_> = own.map_while(|step| self.key(step)).collect();
+        let rest = &after[keys.len()..];
+        let each = Form::Splat(list, keys);
+        let Some(next) = rest.first() else { return each };
+        let each = Expression { form: each, span: up_to(next) };
+        if !is_full {
+            return self.steps(each, rest, splats_left - 1);
+        }
+        // A further splat is for each item, under a name that no code can use.
+        let span = each.span;
+        let item = Expression { form: Form::Variable("*"), span };
+        Form::For(Box::new(For {
+            over: Loop { key: None, value: "*", collection: each },
+            key: None,
+            value: Expression { form: self.steps(item, rest, splats_left - 1), span },
+            is_grouped: false,
+            filter: None,
+        }))
     }
 
     fn binary(self, binary: &expr::BinaryOp) -> Form<'s> {
@@ -168,7 +191,7 @@ impl<'s> Converter<'s> {
             BinaryOperator::GreaterEq => Operator::AtLeast,
             BinaryOperator::And => Operator::And,
             BinaryOperator::Or => Operator::Or,
-            _ => return Form::Other(self.each(operands)),
+            sign => return Form::Call(sign.as_str(), self.each(operands), false),
         };
         Form::Binary(operator, self.operands(operands))
     }

@@ -5,6 +5,7 @@ mod layout;
 mod literal;
 mod screen;
 mod tree;
+mod variables;
 
 use hcl_edit::parser;
 use touchpaper_core::{Fault, Source, Sources, limits};
@@ -12,6 +13,7 @@ use touchpaper_core::{Fault, Source, Sources, limits};
 use convert::Converter;
 use screen::Start;
 pub use tree::{Attribute, Block, Body, Expression, For, Form, Loop, Operator, Segment};
+pub use variables::free_variables;
 
 /// How many repeated keys of objects are put up with. Each costs another reading.
 const REPEATED_KEYS: u8 = 8;

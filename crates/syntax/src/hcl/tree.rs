@@ -70,7 +70,8 @@ pub enum Form<'s> {
     Access(Box<Expression<'s>>, Vec<Expression<'s>>),
     /// `a[*].b`: a list, and the keys to take of each item.
     Splat(Box<Expression<'s>>, Vec<Expression<'s>>),
-    /// A function's name and arguments, and whether `...` spreads the last.
+    /// A function's name and arguments, and whether `...` spreads the last. Arithmetic is a call
+    /// of a function that has the operator's sign as its name.
     Call(&'s str, Vec<Expression<'s>>, bool),
     /// `a ? b : c`.
     Conditional(Box<[Expression<'s>; 3]>),
@@ -80,7 +81,7 @@ pub enum Form<'s> {
     Binary(Operator, Box<[Expression<'s>; 2]>),
     /// `[for …]` or `{for …}`.
     For(Box<For<'s>>),
-    /// Arithmetic, a provider's function or nested splats, with its operands.
+    /// Splats that nest past the limit, with what they start from.
     Other(Vec<Expression<'s>>),
 }
 

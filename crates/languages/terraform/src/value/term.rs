@@ -1,0 +1,371 @@
+//! A value, of which any part may be unknown.
+
+use std::{
+    cell::{Cell, OnceCell},
+    collections::BTreeMap,
+    ops::Deref,
+    rc::Rc,
+};
+
+use touchpaper_core::{Fingerprint, Span};
+use touchpaper_syntax::template::{Condition, Part};
+
+use super::{
+    instance::Reference,
+    parts::{self, CONDITION, OVERHEAD},
+};
+
+const KNOWN_LATER: &str = "this is known only when Terraform runs";
+
+/// A shared value. It knows its size when written out, so that no walk over it can be a surprise.
+#[derive(Clone)]
+pub struct Term<'s>(Rc<Node<'s>>);
+
+/// What a [`Term`] holds.
+pub struct Node<'s> {
+    /// What is known of it.
+    pub shape: Shape<'s>,
+    /// Where it is written.
+    pub span: Span,
+    /// About how many bytes it has when written out.
+    pub size: usize,
+    /// How deeply terms nest in it.
+    pub depth: usize,
+    /// What it depends on beside what its shape shows.
+    pub(crate) unseen: Option<Fingerprint>,
+    pub(crate) reason: &'static str,
+    pub(crate) note: Note,
+    /// The terms that were used up in making it.
+    pub(crate) ingredients: Vec<Term<'s>>,
+    pub(crate) fingerprint: OnceCell<Fingerprint>,
+    /// Tells it from other untracked terms, in conditions.
+    pub(crate) serial: OnceCell<u64>,
+    is_claimed: Cell<bool>,
+    is_used: Cell<bool>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) enum Note {
+    #[default]
+    None,
+    /// The list is a set.
+    Set,
+    /// It was decoded from its first ingredient.
+    Decoded,
+    Reference(Rc<Reference>),
+}
+
+/// What is known of a value.
+#[derive(Clone)]
+pub enum Shape<'s> {
+    /// Nothing.
+    Unknown,
+    /// `null`.
+    Null,
+    /// An attribute or item that is not there. Only `try` and its kin tell it from null.
+    Absent,
+    /// `true` or `false`.
+    Boolean(bool),
+    /// A number, as a template prints it.
+    Number(String),
+    /// A string, which may have placeholders and branches.
+    Text(Vec<Part<'s>>),
+    /// A list, tuple or set, or the nested blocks of one kind.
+    List(Vec<Term<'s>>),
+    /// An object, a map or the arguments of a block.
+    Object(Object<'s>),
+    /// The first where the condition holds, and otherwise the second.
+    Either(Condition, Term<'s>, Term<'s>),
+    /// A value that something unseen may replace, such as a variable's default.
+    Default(Term<'s>),
+    /// In a list: any number of items like this one.
+    Many(Term<'s>),
+    /// Text in base64.
+    Base64 {
+        /// The text.
+        plain: Term<'s>,
+        /// Whether it was compressed first.
+        gzipped: bool,
+    },
+    /// The text that `jsonencode` or `yamlencode` makes of a value.
+    Encoded(Syntax, Term<'s>),
+    /// An unknown that AWS finds by this name or filter.
+    Lookup(Term<'s>),
+}
+
+/// How a value is written out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Syntax {
+    /// By `jsonencode`.
+    Json,
+    /// By `yamlencode`.
+    Yaml,
+}
+
+/// The fields of an object or a map.
+#[derive(Clone, Default)]
+pub struct Object<'s> {
+    /// Those whose names are known. One that a condition may leave out is `Absent` in that branch.
+    pub fields: BTreeMap<String, Field<'s>>,
+    /// Values whose keys are not known.
+    pub unnamed: Vec<Term<'s>>,
+    /// If it may have more than is seen, what that is computed from.
+    pub rest: Option<Fingerprint>,
+}
+
+/// One field of an object, or one argument of a block.
+#[derive(Clone)]
+pub struct Field<'s> {
+    /// Where its name is written.
+    pub key: Span,
+    /// Its value.
+    pub value: Term<'s>,
+}
+
+impl<'s> Object<'s> {
+    /// An object of which no field is known yet.
+    pub fn open(rest: Fingerprint) -> Self {
+        Self { rest: Some(rest), ..Self::default() }
+    }
+
+    /// Whether it may have more than is seen.
+    pub fn is_open(&self) -> bool {
+        self.rest.is_some()
+    }
+
+    pub(crate) fn open_with(&mut self, more: Fingerprint) {
+        self.rest = Some(self.rest.map_or(more, |rest| rest.and(more)));
+    }
+
+    /// The value of the field `name`.
+    pub fn get(&self, name: &str) -> Option<&Term<'s>> {
+        self.fields.get(name).map(|field| &field.value)
+    }
+
+    /// Sets a field whose name is written nowhere.
+    pub fn set(&mut self, name: &str, value: Term<'s>) {
+        self.fields.insert(name.to_owned(), Field { key: value.span, value });
+    }
+
+    /// All its values, named or not.
+    pub fn values(&self) -> impl Iterator<Item = &Term<'s>> {
+        self.fields.values().map(|field| &field.value).chain(&self.unnamed)
+    }
+}
+
+impl<'s> Shape<'s> {
+    /// The terms directly within it.
+    pub fn children(&self) -> Vec<&Term<'s>> {
+        match self {
+            Self::List(items) => items.iter().collect(),
+            Self::Object(object) => object.values().collect(),
+            Self::Either(_, then, otherwise) => vec![then, otherwise],
+            Self::Default(inner) | Self::Many(inner) | Self::Lookup(inner) => vec![inner],
+            Self::Base64 { plain, .. } | Self::Encoded(_, plain) => vec![plain],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Its size without its children.
+    pub(crate) fn own_size(&self) -> usize {
+        OVERHEAD
+            + match self {
+                Self::Text(parts) => parts::size(parts),
+                Self::Number(digits) => digits.len(),
+                Self::Either(..) => CONDITION,
+                Self::Object(object) => object.fields.keys().map(|key| key.len() + OVERHEAD).sum(),
+                other => other.children().len(),
+            }
+    }
+}
+
+impl<'s> Deref for Term<'s> {
+    type Target = Node<'s>;
+
+    fn deref(&self) -> &Node<'s> {
+        &self.0
+    }
+}
+
+impl<'s> Node<'s> {
+    pub(crate) fn new(shape: Shape<'s>, span: Span, ingredients: Vec<Term<'s>>) -> Self {
+        let children = shape.children();
+        let size = children.iter().fold(shape.own_size(), |sum, at| sum.saturating_add(at.size));
+        let below = children.into_iter().chain(&ingredients).map(|child| child.depth).max();
+        let unseen = match shape {
+            Shape::Unknown | Shape::Default(_) | Shape::Many(_) | Shape::Lookup(_) => {
+                Some(Fingerprint::UNTRACKED)
+            }
+            // A text's parts do not show how often its loops turn.
+            Shape::Text(_) => (ingredients.iter())
+                .filter(|ingredient| matches!(ingredient.shape, Shape::Text(_) | Shape::Many(_)))
+                .filter_map(|ingredient| ingredient.unseen)
+                .reduce(Fingerprint::and),
+            _ => None,
+        };
+        Self {
+            shape,
+            span,
+            size,
+            depth: below.map_or(0, |below| below + 1),
+            unseen,
+            reason: KNOWN_LATER,
+            note: Note::None,
+            ingredients,
+            fingerprint: OnceCell::new(),
+            serial: OnceCell::new(),
+            is_claimed: Cell::new(false),
+            is_used: Cell::new(false),
+        }
+    }
+
+    pub(crate) fn computed_from(self, unseen: Fingerprint) -> Self {
+        Self { unseen: Some(unseen), ..self }
+    }
+
+    pub(crate) fn noting(self, note: Note) -> Self {
+        Self { note, ..self }
+    }
+
+    pub(crate) fn because(self, reason: &'static str) -> Self {
+        Self { reason, ..self }
+    }
+
+    /// Another shape, with all else that is known of this node.
+    pub(crate) fn reshaped(&self, shape: Shape<'s>, ingredients: Vec<Term<'s>>) -> Self {
+        let note = if matches!(self.note, Note::Decoded) { Note::None } else { self.note.clone() };
+        let Self { unseen, reason, span, .. } = *self;
+        Self { unseen, reason, note, ..Self::new(shape, span, ingredients) }
+    }
+
+    pub(crate) fn shared(self) -> Term<'s> {
+        Term(Rc::new(self))
+    }
+}
+
+impl<'s> Term<'s> {
+    /// For a shape that holds other terms, use the evaluator's `make`, which keeps the limits.
+    pub fn leaf(shape: Shape<'s>, span: Span) -> Self {
+        Node::new(shape, span, Vec::new()).shared()
+    }
+
+    /// A value of which nothing is known but what it is computed from.
+    pub fn unknown(span: Span, fingerprint: Fingerprint) -> Self {
+        Node::new(Shape::Unknown, span, Vec::new()).computed_from(fingerprint).shared()
+    }
+
+    /// An unknown whose inputs are not all recorded.
+    pub fn untracked(span: Span, reason: &'static str) -> Self {
+        Node::new(Shape::Unknown, span, Vec::new()).because(reason).shared()
+    }
+
+    /// Text that Terraform supplies, which no fix can edit.
+    pub fn word(text: &str, span: Span) -> Self {
+        Self::leaf(Shape::Text(vec![parts::supplied(text, span)]), span)
+    }
+
+    /// Its parts, if it is text.
+    pub fn as_parts(&self) -> Option<&[Part<'s>]> {
+        match &self.shape {
+            Shape::Text(parts) => Some(parts),
+            _ => None,
+        }
+    }
+
+    /// Its items, if it is a list.
+    pub fn as_list(&self) -> Option<&[Self]> {
+        match &self.shape {
+            Shape::List(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    /// Its fields, if it is an object.
+    pub fn as_object(&self) -> Option<&Object<'s>> {
+        match &self.shape {
+            Shape::Object(object) => Some(object),
+            _ => None,
+        }
+    }
+
+    /// The attribute that it was taken from unchanged, through any locals, variables and outputs.
+    /// Its value may be known too, as that of a `name` is.
+    pub fn reference(&self) -> Option<&Reference> {
+        match &self.note {
+            Note::Reference(reference) => Some(reference),
+            _ => None,
+        }
+    }
+
+    /// The text that `yamldecode` or `jsondecode` made it of, even if it is unknown itself.
+    pub fn decoded_from(&self) -> Option<&Self> {
+        self.ingredients.first().filter(|_| matches!(self.note, Note::Decoded))
+    }
+
+    pub(crate) fn is_set(&self) -> bool {
+        matches!(self.note, Note::Set)
+    }
+
+    /// Whether it is null, or not there at all.
+    pub fn is_null(&self) -> bool {
+        matches!(self.shape, Shape::Null | Shape::Absent)
+    }
+
+    /// Whether it is not there at all.
+    pub fn is_absent(&self) -> bool {
+        matches!(self.shape, Shape::Absent)
+    }
+
+    /// Whether it is null or the empty string.
+    pub fn is_empty(&self) -> bool {
+        let is_nothing = |part: &Part<'_>| matches!(part, Part::Text(text, ..) if text.is_empty());
+        self.is_null() || self.as_parts().is_some_and(|parts| parts.iter().all(is_nothing))
+    }
+
+    /// Whether all of it is known, at any depth.
+    pub fn is_known(&self) -> bool {
+        let is_text = |part: &Part<'_>| matches!(part, Part::Text(..));
+        let is_known_itself = match &self.shape {
+            Shape::Text(parts) => parts.iter().all(is_text),
+            Shape::Object(object) => !object.is_open(),
+            Shape::Either(..) => false,
+            _ => self.unseen.is_none(),
+        };
+        is_known_itself && self.shape.children().into_iter().all(Self::is_known)
+    }
+
+    /// How a string, number or boolean prints, if all of it is known.
+    pub fn constant(&self) -> Option<String> {
+        match &self.shape {
+            Shape::Boolean(boolean) => Some(boolean.to_string()),
+            Shape::Number(digits) => Some(digits.clone()),
+            Shape::Text(parts) => parts::constant(parts),
+            _ => None,
+        }
+    }
+
+    /// Notes that it goes somewhere, with all that went into it. A module may also make text that
+    /// this call of it has no use for.
+    pub fn mark_used(&self) {
+        if !self.is_used.replace(true) {
+            self.shape.children().into_iter().chain(&self.ingredients).for_each(Self::mark_used);
+        }
+    }
+
+    /// Whether it has been [marked](Self::mark_used).
+    pub fn is_used(&self) -> bool {
+        self.is_used.get()
+    }
+
+    /// Notes that its use is known, and so is the use of all that went into it.
+    pub fn claim(&self) {
+        if !self.is_claimed.replace(true) {
+            self.shape.children().into_iter().chain(&self.ingredients).for_each(Self::claim);
+        }
+    }
+
+    /// Whether it has been [claimed](Self::claim).
+    pub fn is_claimed(&self) -> bool {
+        self.is_claimed.get()
+    }
+}

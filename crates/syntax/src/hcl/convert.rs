@@ -82,7 +82,8 @@ impl<'s> Converter<'s> {
             Node::Traversal(traversal) => self.traversal(traversal),
             Node::FuncCall(call) => {
                 let name = self.written(node).split('(').next().unwrap_or_default();
-                let name = if call.name.is_namespaced() { name } else { self.written(&call.name.name) };
+                let name =
+                    if call.name.is_namespaced() { name } else { self.written(&call.name.name) };
                 Form::Call(name, self.each(call.args.iter()), call.args.expand_final())
             }
             Node::Conditional(choice) => Form::Conditional(self.operands([
@@ -156,10 +157,13 @@ impl<'s> Converter<'s> {
         }
         let start = base.span.range().start;
         let up_to = |step: &Step| self.0.span(start..range(step).start);
-        let list = Box::new(Expression { form: Form::Access(Box::new(base), before), span: up_to(splat) });
+        let list =
+            Box::new(Expression { form: Form::Access(Box::new(base), before), span: up_to(splat) });
         // After the older `.*`, an index in brackets belongs to the whole result.
         let is_full = matches!(splat.value(), TraversalOperator::FullSplat(_));
-        let own = after.iter().take_while(|step| is_full || !matches!(step.value(), TraversalOperator::Index(_)));
+        let own = after
+            .iter()
+            .take_while(|step| is_full || !matches!(step.value(), TraversalOperator::Index(_)));
         let keys: Vec<_> = own.map_while(|step| self.key(step)).collect();
         let rest = &after[keys.len()..];
         let each = Form::Splat(list, keys);

@@ -56,7 +56,9 @@ impl<'s> Search<'s> {
             Form::Null | Form::Boolean(_) | Form::Number(_) | Form::Variable(_) => {}
             Form::Template(segments) => self.segments(segments),
             Form::List(items) | Form::Call(_, items, _) | Form::Other(items) => self.each(items),
-            Form::Object(entries) => self.each(entries.iter().flat_map(|(key, value)| [key, value])),
+            Form::Object(entries) => {
+                self.each(entries.iter().flat_map(|(key, value)| [key, value]))
+            }
             Form::Access(base, keys) | Form::Splat(base, keys) => {
                 self.expression(base);
                 self.each(keys);

@@ -165,7 +165,9 @@ impl<'s> Evaluator<'_, 's> {
         }
         for (name, field) in &object.fields {
             chosen = Some(match chosen {
-                Some(rest) => self.either(self.equals(key, name), [field.value.clone(), rest], span),
+                Some(rest) => {
+                    self.either(self.equals(key, name), [field.value.clone(), rest], span)
+                }
                 None => field.value.clone(),
             });
         }

@@ -47,7 +47,11 @@ impl<'m, 's> Evaluator<'m, 's> {
     }
 
     /// Does `work` where the block of `instance` stands, with its `each` or `count`.
-    pub(super) fn at_site<T>(&mut self, instance: &Instance, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn at_site<T>(
+        &mut self,
+        instance: &Instance,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let site = &self.sites[instance.id];
         let (call, names) = (site.call, site.names.clone());
         self.in_call(call, |this| this.with_names(names, work))

@@ -38,7 +38,8 @@ impl<'m, 's> Evaluator<'m, 's> {
         {
             return self.one_of(&expansion, &key, rest, span);
         }
-        let all = self.once(self.current, block.span, |this| this.all_of(&expansion, is_counted, span));
+        let all =
+            self.once(self.current, block.span, |this| this.all_of(&expansion, is_counted, span));
         self.access(all, keys, span)
     }
 
@@ -89,7 +90,8 @@ impl<'m, 's> Evaluator<'m, 's> {
                 (Key::Name(name), _) => Term::word(name, span),
                 (_, doubt) => Term::unknown(span, doubt.unwrap_or(Fingerprint::UNTRACKED)),
             };
-            let mut item = Item { key, value, conditions: self.own_conditions(instance).into(), doubt };
+            let mut item =
+                Item { key, value, conditions: self.own_conditions(instance).into(), doubt };
             if is_counted {
                 list.push(self.as_often_as(&item, item.value.clone()));
                 continue;
@@ -115,10 +117,16 @@ impl<'m, 's> Evaluator<'m, 's> {
     }
 
     /// `value`, noting in each branch where it was taken from.
-    fn referring(&mut self, value: &Term<'s>, instance: &Rc<Instance>, path: Vec<String>) -> Term<'s> {
+    fn referring(
+        &mut self,
+        value: &Term<'s>,
+        instance: &Rc<Instance>,
+        path: Vec<String>,
+    ) -> Term<'s> {
         let shape = match &value.shape {
             Shape::Either(test, then, otherwise) => {
-                let sides = [then, otherwise].map(|side| self.referring(side, instance, path.clone()));
+                let sides =
+                    [then, otherwise].map(|side| self.referring(side, instance, path.clone()));
                 return self.either(test.clone(), sides, value.span);
             }
             Shape::Default(inner) => Shape::Default(self.referring(inner, instance, path.clone())),
@@ -130,7 +138,12 @@ impl<'m, 's> Evaluator<'m, 's> {
     }
 
     /// An attribute of a resource or a data source, or an output of a module.
-    pub(super) fn attribute(&mut self, instance: &Rc<Instance>, name: &str, span: Span) -> Term<'s> {
+    pub(super) fn attribute(
+        &mut self,
+        instance: &Rc<Instance>,
+        name: &str,
+        span: Span,
+    ) -> Term<'s> {
         self.descend(span, |this| {
             if let Some(call) = this.enter(instance) {
                 return this.output(call, name, span);
@@ -168,7 +181,8 @@ impl<'m, 's> Evaluator<'m, 's> {
                 self.at_site(instance, |this| this.file(&path, span))
             }
             (Kind::Data, "template_file", "rendered") => {
-                let (template, variables) = (self.given(instance, "template"), self.given(instance, "vars"));
+                let (template, variables) =
+                    (self.given(instance, "template"), self.given(instance, "vars"));
                 self.at_site(instance, |this| this.template_string(&template, &variables, span))
             }
             _ => return None,
@@ -190,7 +204,9 @@ impl<'m, 's> Evaluator<'m, 's> {
             let is_scalar = |term: &Term<'s>| {
                 !term.is_null() && !matches!(term.shape, Shape::List(_) | Shape::Object(_))
             };
-            if self.afford(given.size) && given.alternatives().iter().all(|way| is_scalar(&way.term)) {
+            if self.afford(given.size)
+                && given.alternatives().iter().all(|way| is_scalar(&way.term))
+            {
                 return given;
             }
         }
@@ -207,7 +223,9 @@ impl<'m, 's> Evaluator<'m, 's> {
             // What it finds does not depend on its name.
             Kind::Data => Fingerprint::of(type_name).and(self.provider_fingerprint(instance)),
             // Its code should be at hand and is not, or even its source is not known.
-            Kind::Module if type_name.is_empty() || paths::local_module("", type_name).is_some() => {
+            Kind::Module
+                if type_name.is_empty() || paths::local_module("", type_name).is_some() =>
+            {
                 Fingerprint::UNTRACKED
             }
             Kind::Module => Fingerprint::of((address_hash, type_name, version)),
@@ -230,7 +248,12 @@ impl<'m, 's> Evaluator<'m, 's> {
     /// An unknown attribute or output, which depends on no more of `instance` than these `arguments`.
     ///
     /// It does not depend on a module's version, so use it for what every version gives alike.
-    pub fn computed_from(&mut self, instance: &Instance, name: &str, arguments: &[&str]) -> Term<'s> {
+    pub fn computed_from(
+        &mut self,
+        instance: &Instance,
+        name: &str,
+        arguments: &[&str],
+    ) -> Term<'s> {
         let mut inputs = match instance.kind {
             Kind::Module => Fingerprint::of(instance.address_hash),
             _ => self.identity(instance),

@@ -22,7 +22,8 @@ const WORK_PER_CALL: usize = 512;
 impl<'m, 's> Evaluator<'m, 's> {
     /// The call `start`, then its caller, and so on up to the root.
     pub(super) fn outwards(&self, start: usize) -> impl Iterator<Item = &Call<'m, 's>> {
-        let caller = |call: &&Call<'m, 's>| Some(&self.calls[self.sites[call.caller.as_ref()?.id].call]);
+        let caller =
+            |call: &&Call<'m, 's>| Some(&self.calls[self.sites[call.caller.as_ref()?.id].call]);
         std::iter::successors(Some(&self.calls[start]), caller)
     }
 

@@ -185,7 +185,12 @@ impl<'s> Evaluator<'_, 's> {
     }
 
     /// Whether any of `operands` is true, or else all. The first that equals `decisive` decides.
-    pub(crate) fn connect(&mut self, operands: &[Term<'s>], decisive: bool, span: Span) -> Term<'s> {
+    pub(crate) fn connect(
+        &mut self,
+        operands: &[Term<'s>],
+        decisive: bool,
+        span: Span,
+    ) -> Term<'s> {
         let mut undecided = Vec::new();
         for operand in operands {
             match self.truth_of(operand) {

@@ -77,7 +77,9 @@ impl<'s> Evaluator<'_, 's> {
                 return self.either(test.clone(), sides, value.span);
             }
             Shape::Default(inner) => Some(Shape::Default(self.convert_scalar(inner, name))),
-            Shape::Boolean(_) | Shape::Number(_) | Shape::Text(_) if is_text != (name == "string") => {
+            Shape::Boolean(_) | Shape::Number(_) | Shape::Text(_)
+                if is_text != (name == "string") =>
+            {
                 self.constant(value).and_then(|printed| match (name, printed.as_str()) {
                     ("string", _) => Some(Shape::Text(vec![parts::supplied(&printed, value.span)])),
                     ("bool", "true" | "1") => Some(Shape::Boolean(true)),
@@ -105,7 +107,8 @@ impl<'s> Evaluator<'_, 's> {
         let shape = match (kind, &value.shape, &inner.form) {
             _ if !self.afford(parts::OVERHEAD) => Shape::Unknown,
             (_, Shape::Either(test, then, otherwise), _) => {
-                let [then, otherwise] = [then, otherwise].map(|side| self.convert(side, constraint));
+                let [then, otherwise] =
+                    [then, otherwise].map(|side| self.convert(side, constraint));
                 Shape::Either(test.clone(), then, otherwise)
             }
             (_, Shape::Unknown | Shape::Default(_), _) => {
@@ -117,7 +120,9 @@ impl<'s> Evaluator<'_, 's> {
                 Shape::List(items)
             }
             ("tuple", Shape::List(items), Form::List(types)) if items.len() == types.len() => {
-                Shape::List(items.iter().zip(types).map(|(own, to)| self.convert(own, to)).collect())
+                Shape::List(
+                    items.iter().zip(types).map(|(own, to)| self.convert(own, to)).collect(),
+                )
             }
             ("map", Shape::Object(object), _) => Shape::Object(self.convert_map(object, inner)),
             ("object", Shape::Object(object), Form::Object(attributes)) => {

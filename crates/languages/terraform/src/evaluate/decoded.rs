@@ -36,7 +36,8 @@ impl<'s> Evaluator<'_, 's> {
             sources.quote_values_only(file);
             self.origins.homes.insert(file.span(0..0), Home::Data);
         }
-        let source = file.or_else(|| Some(template::render(sources, text, false).each.pop()?.source))?;
+        let source =
+            file.or_else(|| Some(template::render(sources, text, false).each.pop()?.source))?;
         let stream = yaml::parse(sources, source);
         if !stream.faults.is_empty() || !self.afford(stream.values * parts::OVERHEAD) {
             return None;
@@ -56,7 +57,8 @@ impl<'s> Evaluator<'_, 's> {
             Data::Table(table) => {
                 let mut object = Object::default();
                 for entry in table.iter() {
-                    let field = Field { key: entry.key().span(), value: self.decoded(entry.value()) };
+                    let field =
+                        Field { key: entry.key().span(), value: self.decoded(entry.value()) };
                     object.fields.insert(entry.key().as_str().to_owned(), field);
                 }
                 Shape::Object(object)
@@ -89,7 +91,8 @@ fn typed<'s>(text: &str) -> Option<Shape<'s>> {
     let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
     let is_decimal = digits.iter().all(|byte| byte.is_ascii_digit() || b".eE+-".contains(byte))
         && !matches!(digits, [b'0', b'0'..=b'9', ..]);
-    let is_date = matches!(text.as_bytes(), [b'0'..=b'9', _, _, b'0'..=b'9', b'-', b'0'..=b'9', ..]);
+    let is_date =
+        matches!(text.as_bytes(), [b'0'..=b'9', _, _, b'0'..=b'9', b'-', b'0'..=b'9', ..]);
     match (yaml::typed_1_1(text), number::canonical(text)) {
         (Some(Data::Boolean(boolean)), _) => Some(Shape::Boolean(boolean)),
         (Some(_), Some(digits)) if is_decimal => Some(Shape::Number(digits)),

@@ -93,12 +93,19 @@ impl<'s> Evaluator<'_, 's> {
             let root = &self.calls[0].module.folder;
             let folder = start.rsplit_once('/').and_then(|(folder, _)| beside(root, folder));
             let ending = end.rsplit("..").next().unwrap_or(end).to_owned();
-            self.record.computed_paths.push(ComputedPath { folder: folder.unwrap_or_default(), ending });
+            self.record
+                .computed_paths
+                .push(ComputedPath { folder: folder.unwrap_or_default(), ending });
         }
     }
 
     /// What `templatestring` gives: `text` is read once more, now as a template.
-    pub fn template_string(&mut self, text: &Term<'s>, variables: &Term<'s>, span: Span) -> Term<'s> {
+    pub fn template_string(
+        &mut self,
+        text: &Term<'s>,
+        variables: &Term<'s>,
+        span: Span,
+    ) -> Term<'s> {
         let inputs = self.inputs("templatestring", [text, variables]);
         self.operate(inputs, |this| {
             this.map(text, span, &mut |this, text| {
@@ -155,7 +162,8 @@ impl<'s> Evaluator<'_, 's> {
                 Some(meant) => format!("did you mean `{meant}`?"),
                 None => format!("pass `{name}` in that call, or write `$${{` for a literal `${{`"),
             };
-            let message = format!("Terraform refuses this template, since it is not given `{name}`");
+            let message =
+                format!("Terraform refuses this template, since it is not given `{name}`");
             let fault = Fault::new(&MISSING_VALUE, place, message).key(name).help(help);
             self.record.broken_templates.push((template, fault.related(call, "it is filled in")));
         }
@@ -198,12 +206,16 @@ impl<'s> Evaluator<'_, 's> {
             None => return Err(COMPUTED_PATH),
         };
         let file = file.map_err(|why| {
-            self.record.unread_files.push((written.unwrap_or_default(), Unknown::new(call, why.reason())));
+            self.record
+                .unread_files
+                .push((written.unwrap_or_default(), Unknown::new(call, why.reason())));
             why.reason()
         })?;
         let caller = self.here().caller.as_ref().map(|caller| caller.span);
         match self.record.files.get(file.name()) {
-            Some(used) if (used.call, used.caller) != (call, caller) => self.sources.pin(file.whole()),
+            Some(used) if (used.call, used.caller) != (call, caller) => {
+                self.sources.pin(file.whole())
+            }
             Some(_) => {}
             None => {
                 self.allow_for(file.text().len());

@@ -147,7 +147,8 @@ impl<'m, 's> Evaluator<'m, 's> {
             if let Some(name) = name {
                 names.set(name, self.iterator(name, &item));
             }
-            let instance = self.instance(block, &header, key_of(name, &item), &item, callee.is_some());
+            let instance =
+                self.instance(block, &header, key_of(name, &item), &item, callee.is_some());
             self.sites.push(Site {
                 block,
                 call: self.current,
@@ -242,7 +243,8 @@ impl<'m, 's> Evaluator<'m, 's> {
             return all;
         }
         let known = count.constant().and_then(|count| count.parse::<usize>().ok());
-        match known.filter(|known| *known <= MOST_COUNTED && self.afford(known * WORK_PER_INSTANCE)) {
+        match known.filter(|known| *known <= MOST_COUNTED && self.afford(known * WORK_PER_INSTANCE))
+        {
             Some(known) => (0..known).map(|index| numbered(index, count.span)).collect(),
             None => vec![Item::unknown(self.fingerprint(count), count.span)],
         }

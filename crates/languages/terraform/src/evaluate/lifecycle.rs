@@ -39,7 +39,9 @@ impl<'s> Evaluator<'_, 's> {
         let mut paths = Vec::new();
         for (first, keys) in references.iter().filter_map(steps) {
             let keys = keys.iter().map(|key| self.evaluate(key).constant());
-            paths.extend([Some(first.to_owned())].into_iter().chain(keys).collect::<Option<Vec<_>>>());
+            paths.extend(
+                [Some(first.to_owned())].into_iter().chain(keys).collect::<Option<Vec<_>>>(),
+            );
         }
         paths
     }
@@ -58,7 +60,8 @@ impl<'s> Evaluator<'_, 's> {
             for block in module.blocks.iter().filter(|block| block.kind == "moved") {
                 let caller = self.calls[call].caller.as_ref();
                 let within = caller.map(|caller| caller.address() + ".").unwrap_or_default();
-                let mut end = |name| Some(within.clone() + &self.written_address(block.body.get(name)?)?);
+                let mut end =
+                    |name| Some(within.clone() + &self.written_address(block.body.get(name)?)?);
                 moves.extend(end("from").zip(end("to")).map(|(from, to)| Move { from, to }));
             }
         }

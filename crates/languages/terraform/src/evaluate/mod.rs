@@ -25,7 +25,6 @@ mod terms;
 mod variables;
 mod visit;
 
-pub(crate) use conditions::Truth;
 pub use evaluator::{Evaluator, Hooks, NoHooks};
 pub use lifecycle::Move;
 pub(crate) use loops::Reach;

@@ -40,7 +40,8 @@ impl<'s> Evaluator<'_, 's> {
             _ => None,
         };
         let around: Vec<_> = self.outwards(call).take(MOST_NAMED).collect();
-        let above = home.and_then(|home| around.iter().position(|own| std::ptr::eq(own.module, home.module)));
+        let above = home
+            .and_then(|home| around.iter().position(|own| std::ptr::eq(own.module, home.module)));
         let calls = match (above, home) {
             (Some(0), _) if self.is_default(written) => &around[..1],
             (Some(position), _) => &around[..position],
@@ -62,7 +63,8 @@ impl<'s> Evaluator<'_, 's> {
                 None if text.is_empty() => return Vec::new(),
                 None => return vec![parts::supplied(text, marker)],
             };
-            let passage = Passage { written, used: marker, via: self.way_from(written, self.current) };
+            let passage =
+                Passage { written, used: marker, via: self.way_from(written, self.current) };
             vec![parts::supplied(text, self.sources.pass(text, passage))]
         })
     }

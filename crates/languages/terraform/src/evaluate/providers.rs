@@ -53,7 +53,9 @@ impl<'s> Evaluator<'_, 's> {
             }
             asked.push((call, name.clone()));
             let module = self.calls[call].module;
-            if let Some(block) = module.block(&format!("provider.{name}")).filter(|own| configures(own)) {
+            if let Some(block) =
+                module.block(&format!("provider.{name}")).filter(|own| configures(own))
+            {
                 break Some(self.once(call, block.span, |this| this.body(block)));
             }
             let Some(caller) = &self.calls[call].caller else { break None };

@@ -51,9 +51,10 @@ impl<'s> Evaluator<'_, 's> {
         otherwise: &Term<'s>,
     ) -> Term<'s> {
         let span = then.span;
-        conditions.iter().rev().fold(then, |then, test| {
-            self.either(test.clone(), [then, otherwise.clone()], span)
-        })
+        conditions
+            .iter()
+            .rev()
+            .fold(then, |then, test| self.either(test.clone(), [then, otherwise.clone()], span))
     }
 
     /// Any number of items like `item`. What decides the number is `count`.

@@ -15,7 +15,8 @@ use crate::{
     value::{Field, Node, Object, Shape, Term, parts},
 };
 
-const NO_VALUE: &str = "no variable file gives this a value, so it is known only when Terraform runs";
+const NO_VALUE: &str =
+    "no variable file gives this a value, so it is known only when Terraform runs";
 const BROKEN_FILE: &str = "this variable file cannot be read, so no variable's value is known";
 
 fn says(variable: &Block<'_>, name: &str, wanted: bool) -> bool {
@@ -32,18 +33,20 @@ impl<'m, 's> Evaluator<'m, 's> {
             names = variable_files::automatic(reader, &root.folder);
         }
         for name in names.iter().chain(named) {
-            let unread = match reader.text(name).map(|file| (file, VariableFile::parse(self.sources, file))) {
-                Ok((_, Ok(file))) => {
-                    self.assign(&file);
-                    continue;
-                }
-                Ok((file, Err(fault))) => {
-                    let unread = Unknown::new(fault.span(), BROKEN_FILE);
-                    self.record.broken_variable_files.push((file, *fault));
-                    unread
-                }
-                Err(why) => Unknown::new(self.sources.add(name, "").whole(), why.reason()),
-            };
+            let unread =
+                match reader.text(name).map(|file| (file, VariableFile::parse(self.sources, file)))
+                {
+                    Ok((_, Ok(file))) => {
+                        self.assign(&file);
+                        continue;
+                    }
+                    Ok((file, Err(fault))) => {
+                        let unread = Unknown::new(fault.span(), BROKEN_FILE);
+                        self.record.broken_variable_files.push((file, *fault));
+                        unread
+                    }
+                    Err(why) => Unknown::new(self.sources.add(name, "").whole(), why.reason()),
+                };
             // It may replace any value so far.
             self.assigned = Object::open(Fingerprint::UNTRACKED);
             self.record.unread_variable_files.push(unread);

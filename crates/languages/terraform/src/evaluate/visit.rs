@@ -53,7 +53,9 @@ impl<'m, 's> Evaluator<'m, 's> {
         let mut all = Vec::new();
         for call in self.entered_calls() {
             let blocks = self.calls[call].module.blocks.iter();
-            for local in blocks.filter(|own| own.kind == "locals").flat_map(|own| &own.body.attributes) {
+            for local in
+                blocks.filter(|own| own.kind == "locals").flat_map(|own| &own.body.attributes)
+            {
                 let value = self.in_call(call, |this| this.local(&local.value));
                 all.push((local.name, Field { key: local.span, value }));
             }

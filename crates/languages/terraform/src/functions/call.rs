@@ -93,7 +93,12 @@ impl<'s> Evaluator<'_, 's> {
     }
 
     /// The functions that give nothing unless their arguments are known, or their members at least.
-    fn apply_to_known(&mut self, name: &str, arguments: &[Term<'s>], span: Span) -> Option<Term<'s>> {
+    fn apply_to_known(
+        &mut self,
+        name: &str,
+        arguments: &[Term<'s>],
+        span: Span,
+    ) -> Option<Term<'s>> {
         if let Some(result) = self.fixed_list_function(name, arguments, span) {
             return Some(result);
         }

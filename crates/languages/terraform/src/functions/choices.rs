@@ -42,7 +42,12 @@ impl Missing {
 
 impl<'s> Evaluator<'_, 's> {
     /// `try` and `can`, which see whether an expression fails.
-    pub(super) fn attempt(&mut self, name: &str, arguments: &[Expression<'s>], span: Span) -> Term<'s> {
+    pub(super) fn attempt(
+        &mut self,
+        name: &str,
+        arguments: &[Expression<'s>],
+        span: Span,
+    ) -> Term<'s> {
         let had_failed = self.scope.has_failed;
         let mut results = Vec::with_capacity(arguments.len());
         for argument in arguments {
@@ -110,7 +115,13 @@ impl<'s> Evaluator<'_, 's> {
     }
 
     /// `choice`, unless it is missing. What follows an unknown is its default.
-    fn or_later(&mut self, choice: &Term<'s>, later: &Term<'s>, missing: Missing, span: Span) -> Term<'s> {
+    fn or_later(
+        &mut self,
+        choice: &Term<'s>,
+        later: &Term<'s>,
+        missing: Missing,
+        span: Span,
+    ) -> Term<'s> {
         let guess = match &choice.shape {
             Shape::Either(test, then, otherwise) => {
                 let sides = [then, otherwise].map(|side| self.or_later(side, later, missing, span));

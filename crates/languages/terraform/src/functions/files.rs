@@ -29,10 +29,13 @@ impl<'s> Evaluator<'_, 's> {
             ("templatestring", [text, variables]) => self.template_string(text, variables, span),
             ("abspath", [path]) => self.absolute_path(path, span),
             ("fileexists", [path]) => self.exists(path, span).unwrap_or_else(untracked),
-            ("fileset", [folder, pattern]) => self.file_set(folder, pattern, span).unwrap_or_else(untracked),
+            ("fileset", [folder, pattern]) => {
+                self.file_set(folder, pattern, span).unwrap_or_else(untracked)
+            }
             // The rest are hashes.
             (_, [path]) if name.starts_with("file") => {
-                let bytes = self.name_at(path).and_then(|name| self.modules.reader().bytes(&name).ok());
+                let bytes =
+                    self.name_at(path).and_then(|name| self.modules.reader().bytes(&name).ok());
                 match bytes.filter(|bytes| self.afford(bytes.len() / WORK_PER_NAME)) {
                     Some(bytes) => Term::unknown(span, Fingerprint::of((name, bytes))),
                     None => untracked(),
@@ -70,7 +73,8 @@ impl<'s> Evaluator<'_, 's> {
             return None;
         }
         let matcher = self.pattern(&glob_as_pattern(pattern)?)?;
-        let deepest = if pattern.contains("**") { usize::MAX } else { pattern.matches('/').count() };
+        let deepest =
+            if pattern.contains("**") { usize::MAX } else { pattern.matches('/').count() };
         let (mut pending, mut found) = (vec![(folder.clone(), 0)], Vec::new());
         while let Some((inner, depth)) = pending.pop() {
             let names = reader.files_in(&inner);
@@ -78,7 +82,9 @@ impl<'s> Evaluator<'_, 's> {
                 return None;
             }
             let relative = names.iter().map(|name| name[folder.len()..].trim_start_matches('/'));
-            found.extend(relative.filter(|name| matcher.is_match(name)).map(|name| Term::word(name, span)));
+            found.extend(
+                relative.filter(|name| matcher.is_match(name)).map(|name| Term::word(name, span)),
+            );
             if depth < deepest {
                 pending.extend(reader.folders_in(&inner).into_iter().map(|name| (name, depth + 1)));
             }

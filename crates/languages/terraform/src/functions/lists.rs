@@ -38,9 +38,13 @@ impl<'s> Evaluator<'_, 's> {
                 self.list(items, span)
             }
             ("compact", [list]) => self.map(list, span, &mut |this, list| this.compact(list, span)),
-            ("distinct", [list]) => self.map(list, span, &mut |this, list| this.distinct(list, span)),
+            ("distinct", [list]) => {
+                self.map(list, span, &mut |this, list| this.distinct(list, span))
+            }
             ("toset", [list]) => self.map(list, span, &mut |this, list| this.set_of(list, span)),
-            ("tolist" | "tomap", [same]) => self.map(same, span, &mut |this, same| this.of_one_type(same)),
+            ("tolist" | "tomap", [same]) => {
+                self.map(same, span, &mut |this, same| this.of_one_type(same))
+            }
             ("one", [list]) => self.one(list, span),
             _ => return None,
         })
@@ -77,7 +81,9 @@ impl<'s> Evaluator<'_, 's> {
                 self.either(test.clone(), sides, item.span)
             }
             Shape::Many(any) => self.many(any.clone(), self.inputs("compact", [item])),
-            Shape::Unknown | Shape::Default(_) => self.many(item.clone(), Fingerprint::of("compact")),
+            Shape::Unknown | Shape::Default(_) => {
+                self.many(item.clone(), Fingerprint::of("compact"))
+            }
             _ => self.convert_scalar(item, "string"),
         }
     }
@@ -112,7 +118,9 @@ impl<'s> Evaluator<'_, 's> {
         };
         let mut items = items.to_vec();
         if items.iter().all(|item| number(item).is_some()) {
-            items.sort_by(|one, other| number(one).partial_cmp(&number(other)).unwrap_or(Ordering::Equal));
+            items.sort_by(|one, other| {
+                number(one).partial_cmp(&number(other)).unwrap_or(Ordering::Equal)
+            });
         } else {
             items.sort_by_cached_key(Term::constant);
         }
@@ -158,19 +166,28 @@ impl<'s> Evaluator<'_, 's> {
                 self.scope.has_failed = true;
                 Shape::Absent
             }
-            ("element", [position]) => return Some(items[whole_number(position)? % items.len()].clone()),
-            ("slice", [start, end]) => Shape::List(items.get(whole_number(start)?..whole_number(end)?)?.to_vec()),
+            ("element", [position]) => {
+                return Some(items[whole_number(position)? % items.len()].clone());
+            }
+            ("slice", [start, end]) => {
+                Shape::List(items.get(whole_number(start)?..whole_number(end)?)?.to_vec())
+            }
             ("reverse", []) => Shape::List(items.iter().rev().cloned().collect()),
-            ("alltrue" | "anytrue", []) => return Some(self.connect(items, name == "anytrue", span)),
+            ("alltrue" | "anytrue", []) => {
+                return Some(self.connect(items, name == "anytrue", span));
+            }
             ("contains", [wanted]) => {
-                let matches: Vec<_> = items.iter().map(|item| self.equality(wanted, item, span)).collect();
+                let matches: Vec<_> =
+                    items.iter().map(|item| self.equality(wanted, item, span)).collect();
                 return Some(self.connect(&matches, true, span));
             }
             ("zipmap", [values]) => {
                 let values = fixed_items(values).filter(|values| values.len() == items.len())?;
                 let mut object = Object::default();
                 for (key, value) in items.iter().zip(values) {
-                    object.fields.insert(self.constant(key)?, Field { key: key.span, value: value.clone() });
+                    object
+                        .fields
+                        .insert(self.constant(key)?, Field { key: key.span, value: value.clone() });
                 }
                 Shape::Object(object)
             }
@@ -188,7 +205,8 @@ impl<'s> Evaluator<'_, 's> {
         let mut rows = vec![Vec::new()];
         for list in lists {
             let items = self.unify(fixed_items(list)?.to_vec());
-            let work = rows.len().saturating_mul(items.len()).saturating_mul(lists.len() * OVERHEAD);
+            let work =
+                rows.len().saturating_mul(items.len()).saturating_mul(lists.len() * OVERHEAD);
             self.afford(work).then_some(())?;
             let longer = |row: &Vec<Term<'s>>| -> Vec<Vec<Term<'s>>> {
                 items.iter().map(|item| [&row[..], std::slice::from_ref(item)].concat()).collect()
@@ -212,14 +230,18 @@ impl<'s> Evaluator<'_, 's> {
         };
         let own = printed(items)?;
         let shape = match (name, rest) {
-            ("sum", []) => numbers::apply(name, &Vec::from_iter(own.iter().map(String::as_str)), span)?,
+            ("sum", []) => {
+                numbers::apply(name, &Vec::from_iter(own.iter().map(String::as_str)), span)?
+            }
             ("index", [wanted]) => {
                 let wanted = self.fingerprint(wanted);
-                let position = items.iter().position(|item| self.fingerprint(item).is_same_as(wanted))?;
+                let position =
+                    items.iter().position(|item| self.fingerprint(item).is_same_as(wanted))?;
                 Shape::Number(position.to_string())
             }
             ("sort", []) => {
-                let mut sorted: Vec<_> = items.iter().map(|item| self.convert_scalar(item, "string")).collect();
+                let mut sorted: Vec<_> =
+                    items.iter().map(|item| self.convert_scalar(item, "string")).collect();
                 sorted.sort_by_cached_key(Term::constant);
                 Shape::List(sorted)
             }

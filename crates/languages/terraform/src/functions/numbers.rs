@@ -9,7 +9,10 @@ const LONGEST_RANGE: usize = 1024;
 
 pub(super) fn apply<'s>(name: &str, arguments: &[&str], span: Span) -> Option<Shape<'s>> {
     match (name, arguments) {
-        ("tonumber", [text]) if text.is_empty() || text.starts_with(char::is_alphabetic) && !text.starts_with(['i', 'I']) => {
+        ("tonumber", [text])
+            if text.is_empty()
+                || text.starts_with(char::is_alphabetic) && !text.starts_with(['i', 'I']) =>
+        {
             return Some(Shape::Absent);
         }
         ("tonumber", [text]) => return number::canonical(text).map(Shape::Number),
@@ -19,7 +22,8 @@ pub(super) fn apply<'s>(name: &str, arguments: &[&str], span: Span) -> Option<Sh
         }
         _ => {}
     }
-    let parse = |text: &&str| number::canonical(text)?.parse::<f64>().ok().filter(|own| own.abs() < 1e15);
+    let parse =
+        |text: &&str| number::canonical(text)?.parse::<f64>().ok().filter(|own| own.abs() < 1e15);
     let operands: Vec<f64> = arguments.iter().map(parse).collect::<Option<_>>()?;
     let result = match (name, &operands[..]) {
         ("-", [only]) => -only,

@@ -31,7 +31,9 @@ impl<'s> Evaluator<'_, 's> {
     ) -> Option<Term<'s>> {
         let (written, word) = match (name, arguments) {
             ("regex" | "regexall", [pattern, word]) => (*pattern, *word),
-            ("replace", [word, pattern, _]) => (pattern.strip_prefix('/')?.strip_suffix('/')?, *word),
+            ("replace", [word, pattern, _]) => {
+                (pattern.strip_prefix('/')?.strip_suffix('/')?, *word)
+            }
             _ => return None,
         };
         if !arguments.iter().all(|own| is_word(own)) || !self.afford(written.len() * word.len()) {
@@ -41,10 +43,13 @@ impl<'s> Evaluator<'_, 's> {
         let shape = match (name, arguments) {
             ("replace", [.., new]) => text(&pattern.replace_all(word, *new), span),
             ("regexall", _) => {
-                let matches = pattern.captures_iter(word).map(|found| captured(&pattern, &found, span));
+                let matches =
+                    pattern.captures_iter(word).map(|found| captured(&pattern, &found, span));
                 Shape::List(matches.map(|shape| self.make(shape, span, Vec::new())).collect())
             }
-            _ => pattern.captures(word).map_or(Shape::Absent, |found| captured(&pattern, &found, span)),
+            _ => pattern
+                .captures(word)
+                .map_or(Shape::Absent, |found| captured(&pattern, &found, span)),
         };
         self.scope.has_failed |= matches!(shape, Shape::Absent);
         Some(self.make(shape, span, Vec::new()))

@@ -26,14 +26,19 @@ impl<'s> Evaluator<'_, 's> {
     ) -> Option<Term<'s>> {
         let is_line_break = |last| matches!(last, '\r' | '\n');
         Some(match (name, arguments) {
-            ("trimspace", [text]) => self.trim(text, &[End::Start, End::Finish], char::is_whitespace, span),
+            ("trimspace", [text]) => {
+                self.trim(text, &[End::Start, End::Finish], char::is_whitespace, span)
+            }
             ("chomp", [text]) => self.trim(text, &[End::Finish], is_line_break, span),
             ("indent", [width, text]) => self.indent(width, text, span),
             ("join", [separator, lists @ ..]) => self.join(separator, lists, span),
             ("format", [text, values @ ..]) => self.format(text, values, span),
             ("formatlist", [text, values @ ..]) => self.format_list(text, values, span)?,
             ("replace", [text, old, new]) => match old.constant() {
-                Some(old) if is_pattern(&old) && text.constant().is_some_and(|own| !own.contains('\n')) => {
+                Some(old)
+                    if is_pattern(&old)
+                        && text.constant().is_some_and(|own| !own.contains('\n')) =>
+                {
                     return None;
                 }
                 _ => self.replace(text, old, new, span),
@@ -80,12 +85,19 @@ impl<'s> Evaluator<'_, 's> {
         })
     }
 
-    fn trim(&mut self, text: &Term<'s>, ends: &[End], unwanted: fn(char) -> bool, span: Span) -> Term<'s> {
+    fn trim(
+        &mut self,
+        text: &Term<'s>,
+        ends: &[End],
+        unwanted: fn(char) -> bool,
+        span: Span,
+    ) -> Term<'s> {
         self.edit(text, span, |this, parts, ingredients| {
             let mut parts = parts.to_vec();
             ends.iter().for_each(|end| parts::trim(&mut parts, *end, unwanted));
             let is_known = |end: &End| {
-                let outermost = if matches!(end, End::Start) { parts.first() } else { parts.last() };
+                let outermost =
+                    if matches!(end, End::Start) { parts.first() } else { parts.last() };
                 matches!(outermost, Some(Part::Text(..)) | None)
             };
             if ends.iter().all(is_known) {
@@ -130,16 +142,21 @@ impl<'s> Evaluator<'_, 's> {
             let filled = parts::splice(&parts, |rest| {
                 let at = rest.find('%')?;
                 let after = &rest[at + 1..];
-                let verb = after.find(|letter: char| !letter.is_ascii_digit()).and_then(|end| after.get(..=end));
+                let verb = after
+                    .find(|letter: char| !letter.is_ascii_digit())
+                    .and_then(|end| after.get(..=end));
                 let new = match verb {
                     Some("%") => Some(vec![parts::supplied("%", span)]),
-                    Some(verb) => values.next().and_then(|value| this.formatted(verb, value, span)).map(|value| {
-                        if has_values {
-                            this.insert_value(&value, span, ingredients)
-                        } else {
-                            this.insert(&value, Some(span), ingredients)
-                        }
-                    }),
+                    Some(verb) => values
+                        .next()
+                        .and_then(|value| this.formatted(verb, value, span))
+                        .map(|value| {
+                            if has_values {
+                                this.insert_value(&value, span, ingredients)
+                            } else {
+                                this.insert(&value, Some(span), ingredients)
+                            }
+                        }),
                     None => None,
                 };
                 is_understood &= new.is_some();
@@ -154,7 +171,9 @@ impl<'s> Evaluator<'_, 's> {
         let known = self.constant(value);
         match (verb, known) {
             // A large or small number gets an exponent.
-            ("v", Some(digits)) if matches!(value.shape, Shape::Number(_)) && digits.len() > 5 => None,
+            ("v", Some(digits)) if matches!(value.shape, Shape::Number(_)) && digits.len() > 5 => {
+                None
+            }
             ("s" | "v" | "t", _) | ("d", None) => Some(value.clone()),
             ("q", Some(text)) => Some(Term::word(&json::quoted(&text), value.span)),
             ("q", None) => {
@@ -164,15 +183,25 @@ impl<'s> Evaluator<'_, 's> {
             }
             (_, known) => {
                 let written = verb.strip_suffix('d')?;
-                let width = if written.is_empty() { 0 } else { usize::from(written.parse::<u8>().ok()?) };
+                let width =
+                    if written.is_empty() { 0 } else { usize::from(written.parse::<u8>().ok()?) };
                 let whole: i64 = known?.parse().ok()?;
-                let text = if written.starts_with('0') { format!("{whole:0width$}") } else { format!("{whole:width$}") };
+                let text = if written.starts_with('0') {
+                    format!("{whole:0width$}")
+                } else {
+                    format!("{whole:width$}")
+                };
                 Some(Term::word(&text, value.span))
             }
         }
     }
 
-    fn format_list(&mut self, text: &Term<'s>, values: &[Term<'s>], span: Span) -> Option<Term<'s>> {
+    fn format_list(
+        &mut self,
+        text: &Term<'s>,
+        values: &[Term<'s>],
+        span: Span,
+    ) -> Option<Term<'s>> {
         let is_fixed = |value: &Term<'s>| match &value.shape {
             Shape::List(items) => items.iter().all(Term::is_there_once),
             shape => matches!(shape, Shape::Text(_) | Shape::Number(_) | Shape::Boolean(_)),

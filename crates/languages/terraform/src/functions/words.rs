@@ -34,7 +34,9 @@ pub(super) fn apply<'s>(name: &str, arguments: &[&str], span: Span) -> Option<Sh
         ("trim", [word, unwanted]) => word.trim_matches(|own| unwanted.contains(own)).to_owned(),
         ("trimprefix", [word, end]) => word.strip_prefix(end).unwrap_or(word).to_owned(),
         ("trimsuffix", [word, end]) => word.strip_suffix(end).unwrap_or(word).to_owned(),
-        ("substr", [word, start, length]) => substring(word, start.parse().ok()?, length.parse().ok()?)?,
+        ("substr", [word, start, length]) => {
+            substring(word, start.parse().ok()?, length.parse().ok()?)?
+        }
         ("basename", [path]) => path.rsplit('/').find(|step| !step.is_empty())?.to_owned(),
         _ => return None,
     };
@@ -44,7 +46,8 @@ pub(super) fn apply<'s>(name: &str, arguments: &[&str], span: Span) -> Option<Sh
 fn title(words: &str) -> String {
     let mut is_start = true;
     let capitalise = |letter: char| {
-        let was_start = std::mem::replace(&mut is_start, !letter.is_ascii_alphanumeric() && letter != '_');
+        let was_start =
+            std::mem::replace(&mut is_start, !letter.is_ascii_alphanumeric() && letter != '_');
         if was_start { letter.to_ascii_uppercase() } else { letter }
     };
     words.chars().map(capitalise).collect()
@@ -52,7 +55,14 @@ fn title(words: &str) -> String {
 
 /// A negative `start` counts from the end, and a negative `length` takes all the rest.
 fn substring(word: &str, start: isize, length: isize) -> Option<String> {
-    let start = if start < 0 { word.len().checked_add_signed(start)? } else { start.unsigned_abs() };
+    let start =
+        if start < 0 { word.len().checked_add_signed(start)? } else { start.unsigned_abs() };
     let rest = word.get(start..).unwrap_or_default();
-    Some(usize::try_from(length).ok().and_then(|length| rest.get(..length)).unwrap_or(rest).to_owned())
+    Some(
+        usize::try_from(length)
+            .ok()
+            .and_then(|length| rest.get(..length))
+            .unwrap_or(rest)
+            .to_owned(),
+    )
 }

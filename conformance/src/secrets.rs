@@ -31,7 +31,7 @@ impl Carrier {
 }
 
 /// Ways to write a value, most of them wrong. `@` is the secret.
-const SECRET_VALUES: [&str; 16] = [
+const SECRET_VALUES: [&str; 17] = [
     "\"@\"",
     "\"abcdef.@\"",
     "\"@ \\n\\\"&\"",
@@ -45,6 +45,7 @@ const SECRET_VALUES: [&str; 16] = [
     "[\n\"@\",\n]",
     "{ a = \"@\" }",
     "\"@\" x",
+    "[{ registry = \"r.example.com\", password = \"@\" }]",
     "[{ password = \"@\", typo = 1 }]",
     "[{ registry = 1, pasword = \"@\" }]",
     "\"${@}\\x\"",

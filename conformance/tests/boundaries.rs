@@ -41,7 +41,8 @@ fn a_dropped_key_does_not_stand_in_for_a_required_one() {
         "oci-defaults.resource-limits.max-open-files = { soft-limit = 1, ceiling = 2 }",
         &[
             ("-", "-", "error unknown-setting"),
-            ("-", "latest", "error missing-setting, warning unknown-setting"),
+            ("-", "latest", "error unknown-setting"),
+            ("-", "1.999.0", "error missing-setting, warning unknown-setting"),
         ],
     );
 }
@@ -233,4 +234,54 @@ fn a_mirror_given_as_a_string_has_one_finding() {
         "container-registry.mirrors.\"docker.io\" = \"https://m.example.com\"",
         "error wrong-type",
     );
+}
+
+#[test]
+fn a_region_is_held_to_that_of_the_api_server() {
+    let with =
+        |host: &str, more: &str| format!("kubernetes.api-server = \"https://{host}\"\n{more}");
+    let (eks, other) = ("a.gr7.eu-west-2.eks.amazonaws.com", "aws.region = \"us-east-1\"");
+    let mismatch = "warning region-mismatch";
+    expect(
+        &with(eks, other),
+        &[("aws-k8s-1.33", "-", mismatch), ("-", "-", mismatch), ("vmware-k8s-1.33", "-", "")],
+    );
+    expect_anywhere(&with("${id}.gr7.eks-cluster.eu-west-2.api.aws", other), mismatch);
+    expect_anywhere(&with("a.gr7.${region}.eks.amazonaws.com", other), "");
+    expect_anywhere(&with("api.eu-west-2.example.com", other), "");
+    expect_anywhere(&with(eks, "aws.region = \"eu-west-2\""), "");
+    for name in ["hostname-override = \"a\"", "hostname-override-source = \"instance-id\""] {
+        expect_anywhere(&with(eks, &format!("{other}\nkubernetes.{name}")), "");
+    }
+    expect(
+        &with(eks, ""),
+        &[("aws-k8s-1.33-fips", "-", "error no-fips-endpoints"), ("aws-k8s-1.33", "-", "")],
+    );
+    expect(&with("a.gr7.us-east-1.eks.amazonaws.com", ""), &[("aws-k8s-1.33-fips", "-", "")]);
+}
+
+#[test]
+fn swap_in_compressed_memory_has_a_least_size() {
+    for size in ["0", "0Mi", "1048576", "1024Ki", "2Gi", "0%", "100%"] {
+        expect_anywhere(&format!("kernel.zram.size = \"{size}\""), "");
+    }
+    for size in ["", "1048575", "1023Ki", "1.5Gi", "1G", "101%", "+1Gi", "99999999999Ti"] {
+        expect_anywhere(&format!("kernel.zram.size = \"{size}\""), "error invalid-value");
+    }
+    expect(
+        "kernel.zram.size = \"2Gi\"",
+        &[
+            ("-", "1.68.1", "error setting-too-new"),
+            ("aws-k8s-1.34", "-", "warning ineffective-setting"),
+        ],
+    );
+}
+
+#[test]
+fn a_header_that_names_a_setting_is_one_finding() {
+    expect_anywhere(
+        "[settings.kernel.lockdown]\nlockdown = \"none\"\nother = 1",
+        "error wrong-type",
+    );
+    expect_anywhere("[settings.kubernetes.cluster-name]", "error wrong-type");
 }

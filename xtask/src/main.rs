@@ -1,5 +1,6 @@
 //! The project's own chores. See [`USAGE`].
 
+mod instance_types;
 mod reference;
 
 use std::{fs, path::Path};
@@ -7,13 +8,19 @@ use std::{fs, path::Path};
 use anyhow::{Context, Result, bail, ensure};
 use touchpaper::{Compiler, schema};
 
-const USAGE: &str = "usage: cargo xtask schema|docs|all [--check]
-Writes the derived files, or with --check fails if they are stale.";
+const USAGE: &str = "usage: cargo xtask TASK
+  schema|docs|all [--check]  write the derived files, or fail if they are stale
+  instance-types FILE        write the table of instance types from moto's instance_types.json.gz";
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["instance-types", source] => {
+            let table = instance_types::table(source.as_ref())?;
+            fs::write(Path::new(ROOT).join(instance_types::PATH), table)
+                .context(instance_types::PATH)
+        }
         [task] => derive(task, false),
         [task, "--check"] => derive(task, true),
         _ => bail!(USAGE),

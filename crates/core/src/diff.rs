@@ -5,8 +5,8 @@ use std::{collections::BTreeSet, fmt};
 use serde::Serialize;
 
 use crate::{
-    Data, Format, Inline, Kind, Registry, Release, Secrecy, Setting, Table, Value, Variants,
-    limits, mentions_secret, one_line, report::Concealed, shown_path,
+    Data, Format, Inline, Kind, Registry, Release, Setting, Table, Value, Variants, limits,
+    one_line, report::Concealed, shown_path,
 };
 
 /// Values are cut only where no user data for EC2 could hold them, since they may differ anywhere.
@@ -141,17 +141,7 @@ fn change(
         (None, _) => ChangeKind::Added,
     };
     let key = shown_path(["settings"].iter().chain(keys).copied());
-    let texts = || [old, new].into_iter().flatten().map(|value| Inline(value).to_string());
-    let secret = match setting.map(Setting::secrecy) {
-        Some(Secrecy::Public) => false,
-        Some(Secrecy::IfCredentials) => texts().any(|text| text.contains('@')),
-        Some(Secrecy::Secret) => true,
-        None => {
-            mentions_secret(&key)
-                || registry.may_be_secret(keys)
-                || texts().any(|text| mentions_secret(&text))
-        }
-    };
+    let secret = [old, new].into_iter().flatten().any(|value| registry.is_secret(keys, value));
     let show = |value: Option<&Value<'_>>| {
         let value = value.filter(|_| !secret)?;
         let text = match value.as_text() {

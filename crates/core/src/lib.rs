@@ -10,8 +10,11 @@
 mod block;
 mod budget;
 mod conform;
+pub mod defaults;
 pub mod diff;
+mod effective;
 mod encode;
+mod instance_type;
 pub mod limits;
 mod model;
 mod node;
@@ -31,10 +34,13 @@ mod value;
 
 pub use block::{Block, BlockType, Pairs, Resolve, Settings};
 pub use budget::Budget;
+pub use defaults::ImageDefault;
+pub use effective::{DefaultChange, Effective, EffectiveValue};
 pub use encode::{Encoding, base64, decode_base64, gzip};
+pub use instance_type::{Architecture, InstanceType};
 pub use model::{
-    Absent, Advice, DefaultChange, Format, Group, Guess, ImageDefault, Kind, NoEffect, Reboot,
-    Registration, Registry, RegistryError, Secrecy, Section, Setting, is_made_of,
+    Absent, Advice, Format, Group, Guess, Kind, NoEffect, Reboot, Registration, Registry,
+    RegistryError, Secrecy, Section, Setting, is_made_of,
 };
 pub use node::{Compiled, Delivery, Node, Overlap};
 pub use origin::Passage;

@@ -101,6 +101,7 @@ impl<'a> Node<'a> {
 
         settings.number_values();
         let mut review = Review {
+            registry,
             settings: &settings,
             target,
             variants,

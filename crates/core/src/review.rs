@@ -2,7 +2,10 @@
 
 use std::sync::OnceLock;
 
-use crate::{Entry, Fault, Image, Release, Severity, Table, Target, Text, Value, Variants};
+use crate::{
+    Effective, Entry, Fault, Image, Registry, Release, Severity, Table, Target, Text, Value,
+    Variants,
+};
 
 /// What an input knows of a node besides its settings and its target.
 #[derive(Debug, Default)]
@@ -12,6 +15,10 @@ pub struct Surroundings<'a> {
     /// Whether the program that delivers the settings is known, and adds no more than the
     /// cluster's details and what it decides at launch.
     pub has_known_maker: bool,
+    /// The instance types that the group names.
+    pub instance_types: Vec<Text<'a>>,
+    /// Whether the launcher writes `max-pods` if the settings have none, as EKS and Karpenter do.
+    pub launcher_sets_max_pods: bool,
 }
 
 /// One node's settings, after the model has been applied, and a place to report faults.
@@ -19,6 +26,7 @@ pub struct Surroundings<'a> {
 /// Aliases have their real names and values have their printed form. Paths leave out `settings.`.
 #[derive(Debug)]
 pub struct Review<'r> {
+    pub(crate) registry: &'r Registry,
     pub(crate) settings: &'r Table<'r>,
     pub(crate) target: Target,
     pub(crate) variants: Variants,
@@ -71,6 +79,21 @@ impl<'r> Review<'r> {
     /// The AWS region that the input launches the node in, if it says.
     pub fn launch_region(&self) -> Option<&'r Text<'r>> {
         self.surroundings.region.as_ref()
+    }
+
+    /// The instance types that the input launches the node on, if it says.
+    pub fn instance_types(&self) -> &'r [Text<'r>] {
+        &self.surroundings.instance_types
+    }
+
+    /// Whether the launcher writes `max-pods` if the settings have none.
+    pub fn launcher_sets_max_pods(&self) -> bool {
+        self.surroundings.launcher_sets_max_pods
+    }
+
+    /// The settings together with the defaults beneath them.
+    pub fn effective(&self) -> Effective<'r> {
+        Effective::new(self.registry, self.settings, self.target)
     }
 
     /// Whether `holds` is true of every image that the node may boot.

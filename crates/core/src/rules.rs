@@ -132,8 +132,8 @@ pub static UNKNOWN_SETTING: Rule = Rule::error(
     "unknown-setting",
     Stage::Model,
     "A key under `settings` is not a setting. One such key makes a node refuse all of its user \
-     data and stop booting. For `latest`, or a release newer than the declarations, it is a \
-     warning and the key is passed on, unless it is a near miss or belongs in another table.",
+     data and stop booting. That holds under `latest` too. Only if you name a release newer than \
+     the declarations is it a warning, and the key is passed on, unless it is a near miss or belongs in another table.",
 )
 .examples("[settings.kubernetes]\nmax-pod = 58\n", "[settings.kubernetes]\nmax-pods = 58\n");
 

@@ -109,6 +109,12 @@ impl<'a> Table<'a> {
         self.position(key).ok().map(|index| &self.entries[index])
     }
 
+    /// The entry that `keys` lead to.
+    pub(crate) fn entry_at(&self, keys: &[&str]) -> Option<&Entry<'a>> {
+        let (first, rest) = keys.split_first()?;
+        rest.iter().try_fold(self.entry(first)?, |outer, key| outer.value.as_table()?.entry(key))
+    }
+
     /// The value under `key`.
     pub fn get(&self, key: &str) -> Option<&Value<'a>> {
         self.entry(key).map(Entry::value)

@@ -18,7 +18,7 @@ impl Release {
     /// The first release.
     pub const FIRST: Self = Self(1, 0, 0);
     /// The newest release whose settings are declared.
-    pub const NEWEST_KNOWN: Self = Self(1, 68, 0);
+    pub const NEWEST_KNOWN: Self = published::NEWEST;
     /// Whatever is newest when the node launches.
     pub const LATEST: Self = Self(u16::MAX, 0, 0);
 
@@ -27,9 +27,15 @@ impl Release {
         Self(major, minor, patch)
     }
 
-    /// Whether it may have settings that are not declared.
+    /// Whether it is a numbered release that may have settings which are not declared. Under
+    /// [`LATEST`](Self::LATEST), an unknown key is far likelier to be a mistake.
     pub fn is_beyond_known(self) -> bool {
-        self > Self::NEWEST_KNOWN
+        self > Self::NEWEST_KNOWN && self != Self::LATEST
+    }
+
+    /// Whether its defaults were not read from its own sources, but carried over from other releases.
+    pub fn has_assumed_defaults(self) -> bool {
+        !published::DEFAULTS_READ.contains(&self)
     }
 }
 
@@ -99,8 +105,10 @@ impl Variants {
     pub const ECS_3: Self = Self(1 << 6);
     /// `aws-dev`.
     pub const AWS_DEV: Self = Self(1 << 7);
+    /// `vmware-dev`.
+    pub const VMWARE_DEV: Self = Self(1 << 8);
     /// The development variants of every platform.
-    pub const DEV: Self = Self::AWS_DEV.and(Self(1 << 8)).and(Self(1 << 9));
+    pub const DEV: Self = Self::AWS_DEV.and(Self::VMWARE_DEV).and(Self(1 << 9));
     /// `aws-mantle-1`, which has no orchestrator.
     pub const MANTLE: Self = Self(1 << 10);
     /// Kubernetes on AWS.
@@ -240,6 +248,26 @@ impl FromStr for Variant {
     }
 }
 
+/// As much of its name as is known.
+impl fmt::Display for Variant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_nvidia = self.families == Variants::AWS_K8S_NVIDIA || self.nvidia == Some(true);
+        let nvidia = if is_nvidia { "-nvidia" } else { "" };
+        let fips = if self.fips == Some(true) { "-fips" } else { "" };
+        let families: Vec<_> = self.families.names().collect();
+        let base = match (&families[..], self.ecs, self.kubernetes) {
+            (_, Some(number), _) => format!("aws-ecs-{number}"),
+            ([family], _, Some(minor)) if self.families.within(Variants::KUBERNETES) => {
+                format!("{}-1.{minor}", family.trim_end_matches("-nvidia"))
+            }
+            ([family], ..) => family.trim_end_matches("-nvidia").to_owned(),
+            (_, _, Some(minor)) => return write!(f, "Kubernetes 1.{minor}"),
+            _ => return self.families.fmt(f),
+        };
+        write!(f, "{base}{nvidia}{fips}")
+    }
+}
+
 /// `name` without `suffix`, and whether it had it.
 fn without_suffix<'n>(name: &'n str, suffix: &str) -> (&'n str, bool) {
     name.strip_suffix(suffix).map_or((name, false), |rest| (rest, true))
@@ -248,7 +276,7 @@ fn without_suffix<'n>(name: &'n str, suffix: &str) -> (&'n str, bool) {
 /// The release and variant to check against. The default is the newest known release, and
 /// whatever some variant accepts.
 ///
-/// It parses from a variant's name.
+/// It parses from a variant's name, or from that of an image, which gives the release too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Target {
     release: Option<Release>,
@@ -270,8 +298,19 @@ impl From<Variant> for Target {
 impl FromStr for Target {
     type Err = ParseError;
 
-    fn from_str(variant: &str) -> Result<Self, ParseError> {
-        variant.parse::<Variant>().map(Self::from)
+    /// Takes `aws-k8s-1.33`, or `bottlerocket-aws-k8s-1.33-x86_64-v1.50.0-80378023`.
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let Some(name) = text.strip_prefix("bottlerocket-") else {
+            return text.parse::<Variant>().map(Self::from);
+        };
+        let parts = ["-x86_64-", "-aarch64-"].iter().find_map(|between| name.split_once(between));
+        let (variant, release) = parts.ok_or_else(|| {
+            let wanted = "the name of a Bottlerocket image, such as \
+                          bottlerocket-aws-k8s-1.33-x86_64-v1.50.0-80378023";
+            ParseError::new(text, wanted)
+        })?;
+        let release = release.strip_suffix(".ova").unwrap_or(release);
+        Ok(Self::new(Some(release.parse()?), Some(variant.parse()?)))
     }
 }
 
@@ -302,6 +341,11 @@ impl Target {
     /// The release, if one was given.
     pub fn stated_release(self) -> Option<Release> {
         self.release
+    }
+
+    /// The variant, as far as it is known.
+    pub fn variant(self) -> Variant {
+        self.variant
     }
 
     /// The families that the variant may belong to.

@@ -29,7 +29,7 @@ sections! {
     ], [];
     "sysctl" touchpaper_sysctl ["kernel.sysctl"], ["sysctl"];
     "system" touchpaper_system [
-        "dns", "kernel.drivers", "kernel.hugepages", "kernel.lockdown", "kernel.modules", "metrics", "motd",
+        "dns", "kernel.drivers", "kernel.hugepages", "kernel.lockdown", "kernel.modules", "kernel.zram", "metrics", "motd",
         "network.hostname", "network.hosts", "ntp", "updates",
     ], [];
     "taints" touchpaper_taints ["kubernetes.node-taints"], ["taints"];

@@ -122,6 +122,6 @@ pub use touchpaper_taints::{Effect, Taint, Taints};
 pub mod section {
     pub use touchpaper_core::{
         Advice, Block, BlockType, Entry, Fault, Format, Group, Image, ImageDefault, Kind, NoEffect,
-        Pairs, Reboot, Review, Secrecy, Secret, Section, Setting, Settings, Table, register,
+        Pairs, Reboot, Review, Secrecy, Secret, Section, Setting, Settings, Table, defaults, register,
     };
 }

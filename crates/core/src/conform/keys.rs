@@ -124,13 +124,20 @@ impl Conformer<'_> {
             let message =
                 format!("`{trail}` is not a setting, so the node refuses all of its settings");
             let help = help.unwrap_or_else(|| {
-                match table.fixed.iter().map(|(name, _)| dotted([*name])).collect::<Vec<_>>() {
-                    few if few.len() <= 8 => format!("the keys here are {}", few.join(", ")),
-                    _ => format!(
-                        "remove it; `touchpaper explain {}` lists what belongs here",
-                        trail.outer()
-                    ),
+                let advice =
+                    match table.fixed.iter().map(|(name, _)| dotted([*name])).collect::<Vec<_>>() {
+                        few if few.len() <= 8 => format!("the keys here are {}", few.join(", ")),
+                        _ => format!(
+                            "remove it; `touchpaper explain {}` lists what belongs here",
+                            trail.outer()
+                        ),
+                    };
+                if self.release < Release::NEWEST_KNOWN {
+                    return advice;
                 }
+                format!(
+                    "{advice}. If a newer release has added it, name that one as the `os-version`"
+                )
             });
             trail.fault(&rules::UNKNOWN_SETTING, message).help(help)
         };

@@ -74,14 +74,36 @@ impl<'c> Conformer<'c> {
         for entry in table.iter_mut() {
             self.entry(branch, entry, trail);
         }
+        self.withdraw_clashing_suggestions(table, earlier_faults);
         for field in &branch.required {
             if table.get(field).is_none() && !self.may_stand_in(branch, table, earlier_faults) {
                 let message =
                     format!("`{trail}` lacks `{field}`, so the node refuses all of its settings");
-                let example = branch.child(field).and_then(|child| self.registry.setting_of(child));
-                let help = format!("add `{field} = {}`", example.map_or("…", Setting::example));
+                let setting = branch.child(field).and_then(|child| self.registry.setting_of(child));
+                let help = match setting {
+                    // The number of an example may not suit the others in its table.
+                    Some(number) if number.kind.admits(&1.into(), self.release) => {
+                        format!(
+                            "add `{field}`, which must be {}",
+                            number.kind.describe(self.release)
+                        )
+                    }
+                    _ => format!("add `{field} = {}`", setting.map_or("…", Setting::example)),
+                };
                 let fault = Fault::new(&rules::MISSING_SETTING, trail.span(), message);
                 self.faults.push(fault.key(format!("{trail}.{field}")).help(help).if_complete());
+            }
+        }
+    }
+
+    /// Respelling a key as one that `table` has already would set that one twice.
+    fn withdraw_clashing_suggestions(&mut self, table: &Table<'_>, earlier_faults: usize) {
+        for fault in &mut self.faults[earlier_faults..] {
+            let Some((written, meant)) = fault.suggested() else { continue };
+            let is_its_key = table.entry(written).is_some_and(|own| own.key.span == fault.span);
+            if is_its_key && table.get(meant).is_some() {
+                let help = format!("remove it; `{meant}` is set already");
+                *fault = fault.clone().without_suggestion().help(help);
             }
         }
     }
@@ -152,6 +174,9 @@ impl<'c> Conformer<'c> {
         trail: &Trail<'_>,
         chosen: bool,
     ) {
+        for item in setting.secret_items_of(value) {
+            self.sources.conceal_value(Span::NONE, item);
+        }
         let faults = self.faults.len();
         let place = values::Place { setting, branch, chosen };
         if !(chosen && self.split_key(value, trail)) {

@@ -18,6 +18,9 @@ impl Conformer<'_> {
         value: &Value<'_>,
         trail: &Trail<'_>,
     ) -> Fault {
+        if let Some(fault) = self.header_of_a_setting(kind, value, trail) {
+            return fault;
+        }
         let mut types: Vec<&str> = kind.forms(self.release).iter().map(type_name).collect();
         types.dedup();
         let subject = if trail.is_item() { "each item of " } else { "" };
@@ -54,6 +57,32 @@ impl Conformer<'_> {
                 .help("the quotes make it a string whatever the placeholder holds: remove them"),
             (None, None) => fault.help(format!("it must be {}", kind.describe(self.release))),
         }
+    }
+
+    /// The fault of a table header that has a part too many, and so ends in a setting.
+    fn header_of_a_setting(
+        &self,
+        kind: &Kind,
+        value: &Value<'_>,
+        trail: &Trail<'_>,
+    ) -> Option<Fault> {
+        let after_key = self.sources.of(trail.span())?.text().get(trail.span().range().end..)?;
+        let is_header = matches!(value.data, Data::Table(_))
+            && !trail.is_item()
+            && after_key.trim_start_matches([' ', '\t']).starts_with(']');
+        let takes_tables = kind.form(self.release, &mut |form| matches!(form, Kind::Tables));
+        if !is_header || takes_tables.is_some() {
+            return None;
+        }
+        let (key, table) = (shown_path([trail.name()]), trail.outer());
+        let message = format!(
+            "this header names the setting `{trail}` instead of its table, so the node refuses all of its settings"
+        );
+        let help = format!(
+            "write `{key} = …` under [{table}]; its value must be {}",
+            kind.describe(self.release)
+        );
+        Some(Fault::new(&rules::WRONG_TYPE, trail.span(), message).help(help))
     }
 
     /// The table that a key belongs in, if it is a setting that followed the wrong header.

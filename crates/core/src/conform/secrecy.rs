@@ -1,8 +1,47 @@
-//! Whether what stands under an unknown key may be a secret.
+//! Whether a value is a secret, also under a key that is not declared.
 
-use crate::{Guess, Registry, Secrecy, mentions_secret, model::Branch};
+use crate::{
+    Guess, Inline, Registry, Secrecy, Setting, Value, mentions_secret, model::Branch,
+    report::has_userinfo,
+};
+
+impl Setting {
+    /// The items of `value` that its declaration [takes for secrets](Self::secret_if).
+    pub(super) fn secret_items_of<'v>(
+        &self,
+        value: &'v Value<'v>,
+    ) -> impl Iterator<Item = &'v Value<'v>> + use<'v> {
+        let may_hold_one = self.secret_items;
+        let items = if may_hold_one.is_some() { value.items() } else { &[] };
+        items.iter().filter(move |item| may_hold_one.is_some_and(|is_so| is_so(item)))
+    }
+}
 
 impl Registry {
+    /// Whether `value` must not be shown, where it stands at `keys`, which leave out `settings`.
+    pub fn is_secret(&self, keys: &[&str], value: &Value<'_>) -> bool {
+        let text = || Inline(value).to_string();
+        let Some(setting) = self.setting(keys) else {
+            return keys.iter().any(|key| mentions_secret(key))
+                || mentions_secret(&text())
+                || has_userinfo(&text())
+                || self.may_be_secret(keys);
+        };
+        // The tables of a list have declarations of their own.
+        let is_secret_field = |field: &crate::Entry<'_>| {
+            self.is_secret(&[keys, &[field.key.as_str()]].concat(), &field.value)
+        };
+        let items = value.as_list().unwrap_or_default();
+        match setting.secrecy {
+            Secrecy::Secret => true,
+            Secrecy::IfCredentials => text().contains('@'),
+            Secrecy::Public => {
+                setting.secret_items_of(value).next().is_some()
+                    || items.iter().flat_map(Value::entries).any(is_secret_field)
+            }
+        }
+    }
+
     /// Whether the value at `keys`, which leave out `settings`, is or may be meant as a secret.
     #[doc(hidden)]
     pub fn may_be_secret(&self, keys: &[&str]) -> bool {

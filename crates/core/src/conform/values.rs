@@ -203,7 +203,11 @@ impl<'c> Conformer<'c> {
                 }
             }
             (Kind::Choice(choices), Data::String(text)) => {
-                match closest(text, choices.iter().copied()) {
+                // Of spellings that differ in case, the first is the one that works everywhere.
+                let first_like = |near: &str| {
+                    choices.iter().copied().find(|choice| choice.eq_ignore_ascii_case(near))
+                };
+                match closest(text, choices.iter().copied()).and_then(first_like) {
                     Some(meant) => fault
                         .help(format!("did you mean `{meant}`? It must be {wanted}"))
                         .suggest(text, meant),

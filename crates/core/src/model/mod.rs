@@ -1,6 +1,5 @@
 //! What sections declare, and the registry that joins their declarations.
 
-mod defaults;
 mod format;
 mod guess;
 mod kind;
@@ -9,7 +8,6 @@ mod section;
 mod setting;
 mod tree;
 
-pub use defaults::{DefaultChange, ImageDefault};
 pub use format::{Advice, Format, is_made_of};
 pub use guess::Guess;
 pub use kind::Kind;

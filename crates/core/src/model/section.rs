@@ -1,6 +1,6 @@
 //! The trait that every provider of settings implements.
 
-use crate::{BlockType, Group, ImageDefault, Review, Rule};
+use crate::{BlockType, Group, Review, Rule};
 
 /// One area of Bottlerocket's settings. A section declares, expands and checks, and never prints.
 ///
@@ -12,11 +12,6 @@ pub trait Section: Sync {
     /// The settings that it owns. This one declaration drives checking, the schemas, `explain`
     /// and `diff`.
     fn settings(&self) -> &'static [Group];
-
-    /// Those defaults of its settings that differ between images.
-    fn defaults(&self) -> &'static [ImageDefault] {
-        &[]
-    }
 
     /// The blocks that it adds to a NodeSpec.
     fn blocks(&self) -> &'static [BlockType] {

@@ -7,7 +7,7 @@ use super::{
     position::{Cursor, Position},
     secrets,
 };
-use crate::{Excerpt, Source, Span, limits};
+use crate::{Excerpt, Source, Span, limits, without_byte_order_mark};
 
 /// How many bytes of a long line are shown on either side of a fault's start.
 const CONTEXT: usize = 80;
@@ -20,18 +20,29 @@ pub(super) type Allowed<'s> = Arc<BTreeSet<&'s str>>;
 pub(super) struct Line<'s, 'c> {
     source: Source<'s>,
     concealed: &'c [Span],
+    /// Whether the file is one of variables or values, whose neighbours may be anything.
+    is_values_file: bool,
     cursor: Cursor<'s>,
     bytes: Range<usize>,
     /// Nothing from this byte on may be shown.
     hidden: usize,
+    /// Whether only the value at fault may be shown.
+    values_only: bool,
     allowed: Allowed<'s>,
 }
 
 impl<'s, 'c> Line<'s, 'c> {
-    pub(super) fn first(source: Source<'s>, concealed: &'c [Span]) -> Self {
-        let cursor = Cursor::new(source);
-        let mut line =
-            Self { source, concealed, cursor, bytes: 0..0, hidden: 0, allowed: Allowed::default() };
+    pub(super) fn first(source: Source<'s>, concealed: &'c [Span], is_values_file: bool) -> Self {
+        let mut line = Self {
+            source,
+            concealed,
+            is_values_file,
+            cursor: Cursor::new(source),
+            bytes: 0..0,
+            hidden: 0,
+            values_only: false,
+            allowed: Allowed::default(),
+        };
         line.enter(line.cursor.line_start);
         line
     }
@@ -51,6 +62,7 @@ impl<'s, 'c> Line<'s, 'c> {
         let marked = self.concealed.get(next).filter(|span| span.source == here.source);
         let marked = marked.map_or(usize::MAX, |span| span.range().start.max(start));
         self.hidden = marked.min(secrets::start_in(line).map_or(usize::MAX, |at| start + at));
+        self.values_only = self.is_values_file || is_json_object(line);
         self.allowed = allowed_at(text, start);
         self.bytes = start..end;
     }
@@ -67,9 +79,14 @@ impl<'s, 'c> Line<'s, 'c> {
     fn excerpt(&self, fault: Range<usize>) -> Excerpt {
         let text = self.source.text();
         let line_end = self.bytes.end - usize::from(text[self.bytes.clone()].ends_with('\r'));
+        let before = if self.values_only { 0 } else { CONTEXT };
         let start =
-            text.floor_char_boundary(fault.start.saturating_sub(CONTEXT).max(self.bytes.start));
-        let end = text.floor_char_boundary(line_end.min(fault.start + CONTEXT)).max(start);
+            text.floor_char_boundary(fault.start.saturating_sub(before).max(self.bytes.start));
+        let mut end = text.floor_char_boundary(line_end.min(fault.start + CONTEXT)).max(start);
+        if self.values_only {
+            let at_fault = &text[start..text.floor_char_boundary(fault.end.clamp(start, end))];
+            end = start + first_value(at_fault).len();
+        }
         let visible = text.floor_char_boundary(self.hidden.clamp(start, end));
 
         let mut shown = String::from(if start > self.bytes.start { "…" } else { "" });
@@ -90,6 +107,31 @@ impl<'s, 'c> Line<'s, 'c> {
         let [start, end] = marked.map(|at| shown.floor_char_boundary(at));
         Excerpt { marked: start..end, text: shown }
     }
+}
+
+/// Whether `line` starts as JSON that is written on one line, where any values may be neighbours.
+fn is_json_object(line: &str) -> bool {
+    let inside = without_byte_order_mark(line).trim_start_matches([' ', '\t', '[']);
+    inside.strip_prefix('{').is_some_and(|fields| fields.trim_start().starts_with('"'))
+}
+
+/// The start of `text` that is no more than one value. Of a table or list, that is its bracket.
+fn first_value(text: &str) -> &str {
+    if text.starts_with(['{', '[']) {
+        return &text[..1];
+    }
+    let Some(quote) = text.chars().next().filter(|first| ['"', '\''].contains(first)) else {
+        return text.split([',', ':', '=', '#']).next().unwrap_or_default();
+    };
+    let mut characters = text.char_indices().skip(1);
+    while let Some((at, character)) = characters.next() {
+        if character == quote {
+            return &text[..=at];
+        } else if character == '\\' && quote == '"' {
+            characters.next();
+        }
+    }
+    text
 }
 
 fn is_comment(line: &str) -> bool {
@@ -115,4 +157,37 @@ fn allowed_codes(line: &str) -> impl Iterator<Item = &str> {
     let codes =
         line.split_once(ALLOW).filter(in_comment).and_then(|(_, rest)| rest.split_once(')'));
     codes.into_iter().flat_map(|(codes, _)| codes.split(',')).map(str::trim)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Fault, Sources, rules};
+
+    /// The excerpt for a fault at the first `part` of `text`.
+    fn excerpt(text: &str, part: &str, is_values_file: bool) -> String {
+        let sources = Sources::default();
+        let file = sources.add("file", text);
+        if is_values_file {
+            sources.quote_values_only(file);
+        }
+        let start = text.find(part).unwrap();
+        let fault = Fault::new(&rules::INVALID_VALUE, file.span(start..start + part.len()), "bad");
+        sources.locate(vec![fault])[0].location().unwrap().excerpt().text().to_owned()
+    }
+
+    #[test]
+    fn a_values_file_shows_only_the_value_at_fault() {
+        let text = "a = 1\nall = { db = \"HUNTER2\", p = \"b,\\\"d\", key = \"HUNTER2\" }\n";
+        assert_eq!(excerpt(text, "\"b,\\\"d\"", true), "…\"b,\\\"d\"…");
+        assert_eq!(excerpt(text, &text[12..], true), "…{…");
+        assert_eq!(excerpt(text, &text[6..], true), "all …");
+        assert!(excerpt(text, "\"b,", false).starts_with("all = { db"));
+    }
+
+    #[test]
+    fn json_on_one_line_shows_only_the_value_at_fault() {
+        let text = r#"[{"db": "HUNTER2", "p": "bad", "key": "HUNTER2"}]"#;
+        assert_eq!(excerpt(text, r#""bad""#, false), r#"…"bad"…"#);
+        assert_eq!(excerpt(text, r#""bad", "key": "HUNTER2""#, false), r#"…"bad"…"#);
+    }
 }

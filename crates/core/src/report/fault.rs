@@ -118,6 +118,18 @@ impl Fault {
         }
     }
 
+    /// What is written and what is [suggested](Self::suggest) for it.
+    pub(crate) fn suggested(&self) -> Option<(&str, &str)> {
+        match self.suggestion.as_deref()? {
+            Fix::Substitute(written, meant) => Some((written, meant)),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn without_suggestion(self) -> Self {
+        Self { suggestion: None, ..self }
+    }
+
     /// Names a second place. The message gains "; `words` at line N".
     pub fn related(self, span: Span, words: &'static str) -> Self {
         Self { related: Some((span, words.into())), ..self }

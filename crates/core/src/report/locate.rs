@@ -131,11 +131,14 @@ impl Sources {
         let mut spans: Vec<(Span, Span)> = spans.map(|span| (self.resolve(span), span)).collect();
         spans.sort_unstable();
         spans.dedup();
+        let values_files = self.marked(Mark::ValuesOnly);
         let mut places = HashMap::with_capacity(spans.len());
         for in_file in spans.chunk_by(|left, right| left.0.source == right.0.source) {
             let Some(source) = self.of(in_file[0].0) else { continue };
             let file: Arc<str> = source.name().into();
-            let mut line = Line::first(source, concealed);
+            let marked =
+                values_files.binary_search_by_key(&in_file[0].0.source, |file| file.source);
+            let mut line = Line::first(source, concealed, marked.is_ok());
             let ends = positions(source, in_file.iter().map(|(written, _)| written.range().end));
             for (written, span) in in_file {
                 let (start, excerpt) = line.advance_to(written.range());

@@ -21,6 +21,11 @@ impl Image {
         self.family.within(variants)
     }
 
+    /// Its release.
+    pub fn release(self) -> Release {
+        self.release
+    }
+
     /// Whether it is a `-nvidia` variant.
     pub fn is_nvidia(self) -> bool {
         self.nvidia

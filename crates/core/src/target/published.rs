@@ -1,6 +1,8 @@
-//! Which variants each release has. The list is whole from 1.20.0.
+//! The releases, and the variants that each has. The list is whole from 1.20.0.
+//!
+//! A release that adds no setting is an edit of the data here, and of nothing else.
 
-use std::fmt;
+use std::{fmt, ops::RangeInclusive};
 
 use super::{Image, Release, Target, Variant, Variants};
 
@@ -21,6 +23,9 @@ enum Fips {
     ExceptNvidia,
     All,
 }
+
+pub(super) const NEWEST: Release = v(70, 0);
+pub(super) const DEFAULTS_READ: RangeInclusive<Release> = v(26, 1)..=v(50, 0);
 
 const EARLIER: Release = Release::FIRST;
 const CURRENT: Release = Release::LATEST;
@@ -236,31 +241,13 @@ impl MissingImage {
 
 impl fmt::Display for MissingImage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Bottlerocket {} has no image for {}", self.release, name(self.variant))?;
+        write!(f, "Bottlerocket {} has no image for {}", self.release, self.variant)?;
         match self.reason {
             Reason::ArrivedIn(first) => write!(f, ", which arrived in {first}"),
             Reason::EndedWith(last) => write!(f, ", which ended with {last}"),
             Reason::Never => write!(f, ", nor has any release up to {}", Release::NEWEST_KNOWN),
         }
     }
-}
-
-/// As much of the variant's name as is known.
-fn name(variant: Variant) -> String {
-    let is_nvidia = variant.families == Variants::AWS_K8S_NVIDIA || variant.nvidia == Some(true);
-    let nvidia = if is_nvidia { "-nvidia" } else { "" };
-    let fips = if variant.fips == Some(true) { "-fips" } else { "" };
-    let families: Vec<_> = variant.families.names().collect();
-    let base = match (&families[..], variant.ecs, variant.kubernetes) {
-        (_, Some(number), _) => format!("aws-ecs-{number}"),
-        ([family], _, Some(minor)) if variant.families.within(Variants::KUBERNETES) => {
-            format!("{}-1.{minor}", family.trim_end_matches("-nvidia"))
-        }
-        ([family], ..) => family.trim_end_matches("-nvidia").to_owned(),
-        (_, _, Some(minor)) => return format!("Kubernetes 1.{minor}"),
-        _ => return variant.families.to_string(),
-    };
-    format!("{base}{nvidia}{fips}")
 }
 
 #[cfg(test)]
@@ -278,11 +265,25 @@ mod tests {
             ("vmware-k8s-1.27", "1.20.5"),
             ("metal-k8s-1.29", "1.26.2"),
             ("aws-ecs-1", "1.43.0"),
-            ("aws-k8s-1.33", "1.68.0"),
-            ("aws-k8s-1.99", "1.68.0"),
         ] {
             assert_eq!(target(variant, None).release().to_string(), release, "{variant}");
         }
+        for variant in ["aws-ecs-3", "aws-k8s-1.99"] {
+            assert_eq!(target(variant, None).release(), super::NEWEST, "{variant}");
+        }
+    }
+
+    #[test]
+    fn the_name_of_an_image_gives_its_variant_and_release() {
+        for (name, variant) in [
+            ("bottlerocket-aws-k8s-1.33-nvidia-aarch64-v1.50.0-80378023", "aws-k8s-1.33-nvidia"),
+            ("bottlerocket-aws-ecs-2-fips-x86_64-v1.50.0-80378023", "aws-ecs-2-fips"),
+            ("bottlerocket-vmware-k8s-1.32-x86_64-v1.50.0.ova", "vmware-k8s-1.32"),
+        ] {
+            assert_eq!(name.parse(), Ok(target(variant, Some("1.50.0"))));
+            assert_eq!(target(variant, None).variant().to_string(), variant);
+        }
+        assert!("bottlerocket-aws-k8s-1.33".parse::<Target>().is_err());
     }
 
     #[test]
@@ -305,7 +306,7 @@ mod tests {
             ("metal-k8s-1.31", None, Some("nor has any release")),
             ("aws-k8s-1.21", Some("1.10.0"), None),
             ("aws-k8s-1.38", None, None),
-            ("aws-k8s-1.38", Some("1.70.0"), None),
+            ("aws-k8s-1.38", Some("1.999.0"), None),
             ("aws-k8s-1.38", Some("1.60.0"), Some("nor has any release")),
         ] {
             let found = target(variant, release).missing_image().map(|missing| missing.to_string());

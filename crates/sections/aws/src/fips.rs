@@ -1,6 +1,8 @@
 //! FIPS images in regions that have no FIPS endpoints.
 
-use touchpaper_core::{Fault, Review, Rule, Shown, Stage, Value, Variants};
+use touchpaper_core::{Fault, Review, Rule, Shown, Stage, Value, Variants, base64};
+
+use crate::region::of_api_server;
 
 pub(crate) static NO_ENDPOINTS: Rule = Rule::error(
     "no-fips-endpoints",
@@ -21,7 +23,11 @@ const AREAS_WITHOUT_ENDPOINTS: [&str; 7] = ["af-", "ap-", "eu-", "il-", "me-", "
 pub(crate) fn check(review: &Review<'_>) -> Option<Fault> {
     let region = match review.get("aws.region") {
         Some(own) => own.as_text()?,
-        None => review.launch_region()?.clone(),
+        None => review
+            .launch_region()
+            .filter(|own| own.known().is_some())
+            .cloned()
+            .or_else(|| of_api_server(review))?,
     };
     let name = region.known()?;
     let has_default_profile = review.lacks("aws.profile")
@@ -35,7 +41,10 @@ pub(crate) fn check(review: &Review<'_>) -> Option<Fault> {
             "a FIPS image calls FIPS endpoints, and {} has none, so the node never joins",
             Shown(name)
         );
-        let help = "set `settings.aws.config` to the base64 of a file whose `[default]` has `use_fips_endpoint=false`";
+        let help = format!(
+            "set `settings.aws.config` to \"{}\", the base64 of a file whose `[default]` has `use_fips_endpoint=false`",
+            base64(b"[default]\nuse_fips_endpoint=false\n")
+        );
         Fault::new(&NO_ENDPOINTS, region.span(), message).key("settings.aws.config").help(help).if_complete()
     })
 }

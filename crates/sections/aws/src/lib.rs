@@ -8,9 +8,11 @@
 //! ```
 
 mod fips;
+mod region;
 
 use touchpaper_core::{
     Group, ImageDefault, Kind, Release, Review, Rule, Section, Setting, Variants,
+    defaults::{Bool, Str, found_at_boot, preset},
 };
 use touchpaper_strings::{BASE64, SINGLE_LINE};
 
@@ -20,6 +22,15 @@ pub static SECTION: &dyn Section = &AwsSection;
 touchpaper_core::register!(AwsSection);
 
 const LINE: Kind = Kind::Text(&SINGLE_LINE);
+
+const GENERATES_CONFIG: Variants = Variants::AWS.and(Variants::VMWARE_K8S);
+const CONFIG: &[ImageDefault] = &[
+    found_at_boot("a profile with FIPS endpoints")
+        .on(GENERATES_CONFIG)
+        .since(1, 27, 0)
+        .only("with FIPS", |node| Some(node.image().is_fips())),
+    found_at_boot("a profile without FIPS endpoints").on(GENERATES_CONFIG).since(1, 27, 0),
+];
 
 const SETTINGS: &[Group] = &[
     Group::new(
@@ -31,6 +42,7 @@ const SETTINGS: &[Group] = &[
                 r#""eu-west-1""#,
                 "The region. On EC2 the node finds its own.",
             )
+            .defaults(&[found_at_boot("the instance's own region").on(Variants::AWS)])
             .later_on(Variants::ON_PREMISES_K8S, Release::new(1, 11, 0)),
             Setting::new(
                 "config",
@@ -38,6 +50,7 @@ const SETTINGS: &[Group] = &[
                 r#""W2RlZmF1bHRdCg==""#,
                 "The AWS `config` file, in base64.",
             )
+            .defaults(CONFIG)
             .since(1, 11, 0)
             .secret(),
             Setting::new(
@@ -54,6 +67,10 @@ const SETTINGS: &[Group] = &[
                 r#""default""#,
                 "The profile that is used from those files.",
             )
+            .defaults(&[
+                preset(Str("default")).on(Variants::KUBERNETES),
+                preset(Str("default")).since(1, 27, 0),
+            ])
             .since(1, 11, 0)
             .restarts(&["kubelet"])
             .restarts_on_ecs(&[]),
@@ -69,14 +86,17 @@ const SETTINGS: &[Group] = &[
                 Kind::Boolean,
                 "true",
                 "Whether the node tells CloudFormation how its boot went.",
-            ),
-            Setting::new("stack-name", LINE, r#""workers""#, "The stack that is told."),
+            )
+            .defaults(&[preset(Bool(false))]),
+            Setting::new("stack-name", LINE, r#""workers""#, "The stack that is told.")
+                .defaults(&[preset(Str(""))]),
             Setting::new(
                 "logical-resource-id",
                 LINE,
                 r#""NodeGroup""#,
                 "The resource of that stack that the node belongs to.",
-            ),
+            )
+            .defaults(&[preset(Str(""))]),
         ],
     )
     .on(Variants::AWS)
@@ -89,7 +109,8 @@ const SETTINGS: &[Group] = &[
             Kind::Boolean,
             "true",
             "Keeps a node in a warm pool from joining until it is put in service.",
-        )],
+        )
+        .defaults(&[preset(Bool(false))])],
     )
     .on(Variants::EKS.and(Variants::ECS))
     .since(1, 8, 0)
@@ -97,17 +118,7 @@ const SETTINGS: &[Group] = &[
     .restarts(&[]),
 ];
 
-const DEFAULTS: &[ImageDefault] = &[
-    ImageDefault::new(&["aws", "config"], |image| {
-        let text = if image.is_fips() { "(generated, with FIPS endpoints)" } else { "(generated)" };
-        image.since(1, 27, 0).then_some(text)
-    }),
-    ImageDefault::new(&["aws", "profile"], |image| {
-        (image.is(Variants::KUBERNETES) || image.since(1, 27, 0)).then_some("default")
-    }),
-];
-
-static RULES: &[&Rule] = &[&fips::NO_ENDPOINTS];
+static RULES: &[&Rule] = &[&fips::NO_ENDPOINTS, &region::MISMATCH];
 
 struct AwsSection;
 
@@ -120,10 +131,6 @@ impl Section for AwsSection {
         SETTINGS
     }
 
-    fn defaults(&self) -> &'static [ImageDefault] {
-        DEFAULTS
-    }
-
     fn rules(&self) -> &'static [&'static Rule] {
         RULES
     }
@@ -131,5 +138,6 @@ impl Section for AwsSection {
     fn check(&self, review: &mut Review<'_>) {
         let fault = fips::check(review);
         review.report_all(fault);
+        region::check(review);
     }
 }

@@ -7,6 +7,7 @@ mod replaced;
 pub use block::Boot;
 use touchpaper_core::{
     BlockType, Format, Group, Kind, Reboot, Review, Rule, Section, Setting, Variants,
+    defaults::{Bool, preset},
 };
 use touchpaper_strings::is_made_of;
 
@@ -45,6 +46,7 @@ const SETTINGS: &[Group] = &[
                 "true",
                 "Reboots at once if the running kernel lacks the boot parameters.",
             )
+            .defaults(&[preset(Bool(false))])
             .since(1, 10, 0)
             .restarts(&["bootconfig"]),
             Setting::new(

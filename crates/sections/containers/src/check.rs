@@ -1,9 +1,12 @@
 //! Containers that halt the boot or cannot be pulled.
 
-use touchpaper_core::{Entry, Fault, Release, Review, Rule, Severity, Shown, Stage, Value};
+use touchpaper_core::{
+    Effective, Entry, Fault, Release, Review, Rule, Severity, Shown, Stage, Value,
+    defaults::Outcome,
+};
 use touchpaper_strings::rendering::{INCOMPLETE, check_complete};
 
-use crate::{CONTROL_ENABLED, image, storage};
+use crate::{image, storage};
 
 pub(crate) static RULES: &[&Rule] = &[
     &INVALID_IMAGE,
@@ -76,9 +79,12 @@ pub(crate) fn check(review: &mut Review<'_>) {
 
 fn need_of_host(review: &Review<'_>, container: &Entry<'_>) -> Need {
     let is_on_by_default = || {
-        container.name() == Some("control")
-            && container.value().lacks("enabled")
-            && review.on_some_image(|image| CONTROL_ENABLED.on(image) == Some("true"))
+        let keys = [crate::HOST, container.key().as_str(), "enabled"];
+        let is_on = |node: Effective<'_>| node.get(&keys).outcome == Outcome::Known(true.into());
+        container.name() == Some("control") && {
+            let node = review.effective();
+            node.images().iter().any(|image| is_on(node.on_image(*image)))
+        }
     };
     let enabled = container.value().get("enabled").and_then(Value::as_bool);
     if enabled.unwrap_or_else(is_on_by_default) { Need::Runs } else { Need::MayNotRun }

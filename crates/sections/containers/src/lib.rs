@@ -2,15 +2,15 @@
 
 mod bootstrap;
 mod check;
+mod defaults;
 mod host;
 mod image;
+mod secrets;
 mod storage;
 
 pub use bootstrap::{BootstrapContainer, BootstrapContainers, Mode};
 pub use host::{Admin, HostContainer, HostContainers};
-use touchpaper_core::{
-    BlockType, Group, ImageDefault, Kind, Reboot, Review, Rule, Section, Setting, Variants,
-};
+use touchpaper_core::{BlockType, Group, Kind, Reboot, Review, Rule, Section, Setting};
 use touchpaper_strings::{BASE64, IDENTIFIER, SINGLE_LINE, url::URL};
 
 /// This section.
@@ -37,6 +37,7 @@ const COMMAND: Setting = Setting::new(
     r#"["/bin/agent", "--quiet"]"#,
     "A command to run in place of the image's own.",
 )
+.secret_if(secrets::in_argument)
 .since(1, 47, 0);
 const ESSENTIAL: Setting =
     Setting::new("essential", Kind::Boolean, "true", "Whether a failure stops the boot.")
@@ -53,10 +54,10 @@ const SETTINGS: &[Group] = &[
     Group::new(
         "host-containers.<name>",
         &[
-            Setting::new("source", Kind::Text(&URL), IMAGE, "The image. The OS supplies one for `admin` and `control`; any other needs it."),
-            Setting::new("enabled", Kind::Boolean, "true", "Whether the container runs."),
-            Setting::new("superpowered", Kind::Boolean, "false", "Whether the container has full access to the host."),
-            USER_DATA.since(1, 0, 5),
+            Setting::new("source", Kind::Text(&URL), IMAGE, "The image. The OS supplies one for `admin` and `control`; any other needs it.").defaults(defaults::HOST_SOURCE),
+            Setting::new("enabled", Kind::Boolean, "true", "Whether the container runs.").defaults(defaults::ENABLED),
+            Setting::new("superpowered", Kind::Boolean, "false", "Whether the container has full access to the host.").defaults(defaults::SUPERPOWERED),
+            USER_DATA.defaults(defaults::USER_DATA).since(1, 0, 5),
             COMMAND,
         ],
     )
@@ -65,7 +66,7 @@ const SETTINGS: &[Group] = &[
     Group::new(
         "bootstrap-containers.<name>",
         &[
-            Setting::new("source", Kind::Text(&URL), IMAGE, "The image. From 1.33.0 there is a default, which runs the user data as a script.")
+            Setting::new("source", Kind::Text(&URL), IMAGE, "The image. From 1.33.0 there is a default, which runs the user data as a script.").defaults(defaults::BOOTSTRAP_SOURCE)
                 .reboot(Reboot::RunsAtBoot),
             RUN_MODE,
             ESSENTIAL,
@@ -84,6 +85,7 @@ const SETTINGS: &[Group] = &[
                 r#"[["apiclient", "ephemeral-storage", "init"]]"#,
                 "`apiclient` commands that run before the bootstrap containers, each as a list of arguments.",
             )
+            .secret_if(secrets::in_apiclient_command)
             .reboot(Reboot::RunsAtBoot),
             RUN_MODE,
             ESSENTIAL,
@@ -92,11 +94,6 @@ const SETTINGS: &[Group] = &[
     .since(1, 22, 0)
     .keys(&[&IDENTIFIER], &["010-storage"]),
 ];
-
-const CONTROL_ENABLED: ImageDefault = ImageDefault::new(&[HOST, "control", "enabled"], |image| {
-    let is_off = !image.is(Variants::AWS) || image.is(Variants::MANTLE) && image.since(1, 66, 0);
-    Some(if is_off { "false" } else { "true" })
-});
 
 struct ContainersSection;
 
@@ -117,10 +114,6 @@ impl Section for ContainersSection {
                 BlockType::of::<HostContainers<'_>>("hostContainers"),
             ]
         }
-    }
-
-    fn defaults(&self) -> &'static [ImageDefault] {
-        &[CONTROL_ENABLED]
     }
 
     fn rules(&self) -> &'static [&'static Rule] {

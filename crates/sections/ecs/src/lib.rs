@@ -7,7 +7,10 @@
 //! assert_eq!(registry.setting(&["ecs", "cluster"]).unwrap().variants(), Variants::ECS);
 //! ```
 
-use touchpaper_core::{Format, Group, Kind, NoEffect, Section, Setting, Variants};
+use touchpaper_core::{
+    Format, Group, Kind, NoEffect, Section, Setting, Variants,
+    defaults::{Bool, Int, List, Str, preset},
+};
 use touchpaper_strings::{SINGLE_LINE, duration::go_duration, is_duration, is_made_of};
 
 /// This section.
@@ -46,23 +49,23 @@ const WRONG_VARIABLE: NoEffect = NoEffect::on(
 const SETTINGS: &[Group] = &[Group::new("ecs", &[
     Setting::new("cluster", Kind::STRING, r#""demo""#, "The name or ARN of the cluster that the node joins."),
     Setting::new("instance-attributes.<name>", Kind::Text(&ATTRIBUTE_VALUE), r#""ml""#, "An attribute that task placement can select on."),
-    Setting::new("allow-privileged-containers", Kind::Boolean, "true", "Whether tasks may run privileged containers.").no_effect(&WRONG_VARIABLE),
-    Setting::new("logging-drivers", Kind::List(&Kind::Text(&SINGLE_LINE)), r#"["json-file", "awslogs"]"#, "The logging drivers that tasks may use."),
-    Setting::new("loglevel", Kind::Choice(&["debug", "info", "warn", "error", "crit"]), r#""warn""#, "How much the agent logs."),
-    Setting::new("enable-spot-instance-draining", Kind::Boolean, "true", "Drains the node when its Spot instance is about to be taken back. In 1.26.1 the value does not reach the agent.").since(1, 0, 2),
-    Setting::new("image-pull-behavior", Kind::Choice(&["default", "always", "once", "prefer-cached"]), r#""once""#, "When an image is pulled rather than taken from the cache.").since(1, 8, 0),
-    Setting::new("container-stop-timeout", DURATION, r#""30s""#, "How long a container gets to stop before it is killed.").since(1, 11, 0),
-    Setting::new("task-cleanup-wait", DURATION, r#""1h""#, "How long a stopped task's containers are kept.").since(1, 11, 0),
-    Setting::new("metadata-service-rps", Kind::I64, "40", "The steady rate of requests for task metadata, per second.").since(1, 11, 0),
-    Setting::new("metadata-service-burst", Kind::I64, "60", "The most requests for task metadata in a burst.").since(1, 11, 0),
-    Setting::new("reserved-memory", Kind::Integer(0, 65_535), "256", "Memory kept back from tasks, in MiB.").since(1, 11, 0),
-    Setting::new("image-cleanup-enabled", Kind::Boolean, "true", "Whether unused images are deleted.").since(1, 14, 2),
-    Setting::new("image-cleanup-wait", DURATION, r#""30m""#, "The time between two rounds of deleting images.").since(1, 14, 2),
-    Setting::new("image-cleanup-age", DURATION, r#""1h""#, "How long after its pull an image is kept at least.").since(1, 14, 2),
-    Setting::new("image-cleanup-delete-per-cycle", Kind::I64, "5", "The most images deleted in one round.").since(1, 14, 2),
+    Setting::new("allow-privileged-containers", Kind::Boolean, "true", "Whether tasks may run privileged containers.").defaults(&[preset(Bool(false))]).no_effect(&WRONG_VARIABLE),
+    Setting::new("logging-drivers", Kind::List(&Kind::Text(&SINGLE_LINE)), r#"["json-file", "awslogs"]"#, "The logging drivers that tasks may use.").defaults(&[preset(List(&["json-file", "awslogs", "none"]))]),
+    Setting::new("loglevel", Kind::Choice(&["debug", "info", "warn", "error", "crit"]), r#""warn""#, "How much the agent logs.").defaults(&[preset(Str("info"))]),
+    Setting::new("enable-spot-instance-draining", Kind::Boolean, "true", "Drains the node when its Spot instance is about to be taken back. In 1.26.1 the value does not reach the agent.").defaults(&[preset(Bool(false))]).since(1, 0, 2),
+    Setting::new("image-pull-behavior", Kind::Choice(&["default", "always", "once", "prefer-cached"]), r#""once""#, "When an image is pulled rather than taken from the cache.").defaults(&[preset(Str("default"))]).since(1, 8, 0),
+    Setting::new("container-stop-timeout", DURATION, r#""30s""#, "How long a container gets to stop before it is killed.").defaults(&[preset(Str("30s"))]).since(1, 11, 0),
+    Setting::new("task-cleanup-wait", DURATION, r#""1h""#, "How long a stopped task's containers are kept.").defaults(&[preset(Str("3h"))]).since(1, 11, 0),
+    Setting::new("metadata-service-rps", Kind::I64, "40", "The steady rate of requests for task metadata, per second.").defaults(&[preset(Int(40))]).since(1, 11, 0),
+    Setting::new("metadata-service-burst", Kind::I64, "60", "The most requests for task metadata in a burst.").defaults(&[preset(Int(60))]).since(1, 11, 0),
+    Setting::new("reserved-memory", Kind::Integer(0, 65_535), "256", "Memory kept back from tasks, in MiB.").defaults(&[preset(Int(0))]).since(1, 11, 0),
+    Setting::new("image-cleanup-enabled", Kind::Boolean, "true", "Whether unused images are deleted.").defaults(&[preset(Bool(true))]).since(1, 14, 2),
+    Setting::new("image-cleanup-wait", DURATION, r#""30m""#, "The time between two rounds of deleting images.").defaults(&[preset(Str("30m"))]).since(1, 14, 2),
+    Setting::new("image-cleanup-age", DURATION, r#""1h""#, "How long after its pull an image is kept at least.").defaults(&[preset(Str("1h"))]).since(1, 14, 2),
+    Setting::new("image-cleanup-delete-per-cycle", Kind::I64, "5", "The most images deleted in one round.").defaults(&[preset(Int(5))]).since(1, 14, 2),
     Setting::new("backend-host", Kind::STRING, r#""ecs.example.com""#, "An ECS endpoint in place of the region's own.").since(1, 19, 0),
-    Setting::new("awsvpc-block-imds", Kind::Boolean, "true", "Keeps tasks in `awsvpc` mode from the instance metadata service.").since(1, 19, 0),
-    Setting::new("enable-container-metadata", Kind::Boolean, "true", "Gives each container a file that describes it.").since(1, 19, 2),
+    Setting::new("awsvpc-block-imds", Kind::Boolean, "true", "Keeps tasks in `awsvpc` mode from the instance metadata service.").defaults(&[preset(Bool(false))]).since(1, 19, 0),
+    Setting::new("enable-container-metadata", Kind::Boolean, "true", "Gives each container a file that describes it.").defaults(&[preset(Bool(false))]).since(1, 19, 2),
 ]).on(Variants::ECS).keys(&[&ATTRIBUTE_KEY], &["team"]).restarts(&["ecs"])];
 
 struct EcsSection;

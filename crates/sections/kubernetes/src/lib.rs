@@ -1,14 +1,16 @@
 //! The cluster and kubelet's settings: a section of Touchpaper.
 
+mod allocatable;
 mod check;
 mod cluster;
 mod formats;
 mod quantity;
 mod settings;
 
+pub use allocatable::Allocatable;
 pub use cluster::Cluster;
 pub use quantity::Quantity;
-use touchpaper_core::{BlockType, Group, ImageDefault, Review, Rule, Section};
+use touchpaper_core::{BlockType, Group, Review, Rule, Section};
 
 /// This section.
 pub static SECTION: &dyn Section = &KubernetesSection;
@@ -28,10 +30,6 @@ impl Section for KubernetesSection {
 
     fn blocks(&self) -> &'static [BlockType] {
         const { &[BlockType::of::<Cluster<'_>>("cluster")] }
-    }
-
-    fn defaults(&self) -> &'static [ImageDefault] {
-        settings::defaults::ALL
     }
 
     fn rules(&self) -> &'static [&'static Rule] {

@@ -2,7 +2,10 @@
 
 use touchpaper_core::{Group, Image, Kind, NoEffect, Reboot, Release, Setting, Variants};
 
-use crate::size::{self, SIZE};
+use crate::{
+    defaults::{self, has_containerd_2_1},
+    size::{self, SIZE},
+};
 
 const FALSE_NOT_WRITTEN: NoEffect = NoEffect::on(
     Image::has_containerd_2,
@@ -33,10 +36,6 @@ const NEEDS_CONTAINERD_2_2: NoEffect = NoEffect::on(
     "use Kubernetes 1.36 or later, or 1.33 to 1.35 from Bottlerocket 1.64.0",
 );
 
-pub(crate) fn has_containerd_2_1(image: Image) -> bool {
-    image.has_kubernetes(34..) || image.has_containerd_2() && image.since(1, 51, 0)
-}
-
 const RESTARTS: &[&str] = &["containerd"];
 
 /// A setting that the NVIDIA variants got later than the others.
@@ -47,10 +46,10 @@ const fn early(setting: Setting) -> Setting {
 pub(crate) const RUNTIME: Group = Group::new("container-runtime", &[
     early(Setting::new("max-container-log-line-size", Kind::I32, "16384", "The length in bytes at which a line of a container's log is split, or -1 for never.")),
     early(Setting::new("max-concurrent-downloads", Kind::I32, "8", "The most layers of one image downloaded at once.").no_effect(&DOWNLOADS_MISWRITTEN)),
-    early(Setting::new("enable-unprivileged-ports", Kind::Boolean, "true", "Lets containers bind ports below 1024 without a capability.").no_effect(&FALSE_NOT_WRITTEN)),
-    early(Setting::new("enable-unprivileged-icmp", Kind::Boolean, "true", "Lets containers ping without a capability.").no_effect(&FALSE_NOT_WRITTEN)),
+    early(Setting::new("enable-unprivileged-ports", Kind::Boolean, "true", "Lets containers bind ports below 1024 without a capability.").defaults(defaults::UNPRIVILEGED).no_effect(&FALSE_NOT_WRITTEN)),
+    early(Setting::new("enable-unprivileged-icmp", Kind::Boolean, "true", "Lets containers ping without a capability.").defaults(defaults::UNPRIVILEGED).no_effect(&FALSE_NOT_WRITTEN)),
     Setting::new("snapshotter", Kind::Choice(&["overlayfs", "soci"]), r#""soci""#, "What unpacks and mounts images.").since(1, 44, 0).reboot(Reboot::Yes),
-    Setting::new("concurrent-download-chunk-size", SIZE, r#""8mib""#, "The size of the parts in which one layer is downloaded in parallel. Zero turns that off.").no_effect(&NEEDS_CONTAINERD_2_1).since(1, 47, 0).alias("concurrent-layer-fetch-buffer").restarts(RESTARTS),
+    Setting::new("concurrent-download-chunk-size", SIZE, r#""8mib""#, "The size of the parts in which one layer is downloaded in parallel. Zero turns that off.").defaults(defaults::CHUNK_SIZE).no_effect(&NEEDS_CONTAINERD_2_1).since(1, 47, 0).alias("concurrent-layer-fetch-buffer").restarts(RESTARTS),
     Setting::new("max-concurrent-unpacks", Kind::I32, "4", "The most layers unpacked at once.").no_effect(&NEEDS_CONTAINERD_2_2).since(1, 60, 0),
 ]).on(Variants::KUBERNETES).since(1, 10, 1);
 
@@ -69,6 +68,7 @@ pub(crate) const SOCI: Group = Group::new(
             "8",
             "The most {} at once, or -1 for no limit.",
         )
+        .defaults(defaults::SOCI_LIMITS)
         .each(&[
             ("max-concurrent-downloads", "downloads in all"),
             ("max-concurrent-downloads-per-image", "downloads for one image"),
@@ -86,7 +86,8 @@ pub(crate) const SOCI: Group = Group::new(
             Kind::Boolean,
             "true",
             "Deletes each packed layer once it is unpacked.",
-        ),
+        )
+        .defaults(defaults::SOCI_DISCARDS),
     ],
 )
 .on(Variants::EKS.and(Variants::VMWARE_K8S))

@@ -10,13 +10,14 @@
 
 mod containerd;
 mod defaults;
+mod network_driver;
 mod nvidia;
 mod oci;
 mod size;
 mod switches;
 mod verifiers;
 
-use touchpaper_core::{Group, ImageDefault, Review, Rule, Section};
+use touchpaper_core::{Group, Review, Rule, Section};
 
 /// This section.
 pub static SECTION: &dyn Section = &RuntimeSection;
@@ -38,15 +39,12 @@ impl Section for RuntimeSection {
                 containerd::RUNTIME,
                 containerd::SOCI,
                 verifiers::SETTINGS,
+                network_driver::SETTINGS,
                 nvidia::SETTINGS,
                 oci::DEFAULTS,
                 oci::HOOKS,
             ]
         }
-    }
-
-    fn defaults(&self) -> &'static [ImageDefault] {
-        defaults::ALL
     }
 
     fn rules(&self) -> &'static [&'static Rule] {

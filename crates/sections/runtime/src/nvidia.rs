@@ -1,7 +1,9 @@
 //! How NVIDIA GPUs are given to containers.
 
 use touchpaper_core::{
-    Fault, Format, Group, Kind, Reboot, Release, Review, Rule, Setting, Stage, Variants,
+    Fault, Format, Group, ImageDefault, Kind, Reboot, Release, Review, Rule, Setting, Stage,
+    Variants,
+    defaults::{Bool, Int, Literal, Str, preset},
 };
 use touchpaper_strings::{as_list, is_number};
 
@@ -50,25 +52,33 @@ const fn plugin(setting: Setting) -> Setting {
     setting.restarts(&["nvidia-k8s-device-plugin"])
 }
 
+const fn time_sliced(value: Literal) -> ImageDefault {
+    preset(value).only("under time slicing", |node| node.is_written_as(SHARING, "time-slicing"))
+}
+
+const fn with_mps(value: Literal) -> ImageDefault {
+    preset(value).only("under MPS", |node| node.is_written_as(SHARING, "mps"))
+}
+
 pub(crate) const SHARING: &str = "kubelet-device-plugins.nvidia.device-sharing-strategy";
 pub(crate) const PARTITIONING: &str = "kubelet-device-plugins.nvidia.device-partitioning-strategy";
 
 pub(crate) const SETTINGS: Group = Group::new("", &[
-    Setting::new("nvidia-container-runtime.visible-devices-as-volume-mounts", Kind::Boolean, "true", "Lets a container's GPUs be named by volume mounts.").restarts(&[]),
-    Setting::new("nvidia-container-runtime.visible-devices-envvar-when-unprivileged", Kind::Boolean, "false", "Lets an unprivileged container choose GPUs with `NVIDIA_VISIBLE_DEVICES`.").restarts(&[]),
+    Setting::new("nvidia-container-runtime.visible-devices-as-volume-mounts", Kind::Boolean, "true", "Lets a container's GPUs be named by volume mounts.").defaults(&[preset(Bool(true))]).restarts(&[]),
+    Setting::new("nvidia-container-runtime.visible-devices-envvar-when-unprivileged", Kind::Boolean, "false", "Lets an unprivileged container choose GPUs with `NVIDIA_VISIBLE_DEVICES`.").defaults(&[preset(Bool(false))]).restarts(&[]),
     Setting::new("kubelet-device-plugins.nvidia.enabled", Kind::Boolean, "true", "Whether the built-in device plugin runs.").since(1, 63, 0),
-    plugin(Setting::new("kubelet-device-plugins.nvidia.pass-device-specs", Kind::Boolean, "true", "Tells kubelet the paths and permissions of the devices.")),
-    plugin(Setting::new("kubelet-device-plugins.nvidia.device-id-strategy", Kind::Choice(&["uuid", "index"]), r#""uuid""#, "How GPUs are named to the runtime.")),
-    plugin(Setting::new("kubelet-device-plugins.nvidia.device-list-strategy", Kind::Either(&[STRATEGY, Kind::Since(LISTS, &Kind::List(&STRATEGY))]), r#""volume-mounts""#, "How a container's GPUs are passed to the runtime. `cdi-cri` and lists arrived in 1.40.0.")).compared_as(as_list),
-    plugin(Setting::new(SHARING, Kind::Either(&[Kind::Choice(&["none", "time-slicing"]), Kind::Since(Release::new(1, 54, 0), &Kind::Choice(&["mps"]))]), r#""time-slicing""#, "How pods share one GPU. `mps` arrived in 1.54.0.")).since(1, 25, 0),
-    plugin(Setting::new("kubelet-device-plugins.nvidia.time-slicing.replicas", Kind::Integer(2, i32::MAX as i64), "4", "How many shares of each GPU are offered by time slicing.")).since(1, 25, 0),
-    plugin(Setting::new("kubelet-device-plugins.nvidia.time-slicing.rename-by-default", Kind::Boolean, "true", "Offers time slices as `nvidia.com/gpu.shared`.")).since(1, 25, 0),
-    plugin(Setting::new("kubelet-device-plugins.nvidia.time-slicing.fail-requests-greater-than-one", Kind::Boolean, "true", "Refuses a pod that asks for more than one time slice.")).since(1, 25, 0),
-    Setting::new("kubelet-device-plugins.nvidia.mps.replicas", Kind::Integer(2, 48), "4", "How many shares of each GPU are offered through MPS.").since(1, 54, 0),
-    Setting::new("kubelet-device-plugins.nvidia.mps.rename-by-default", Kind::Boolean, "true", "Offers MPS shares as `nvidia.com/gpu.shared`.").since(1, 54, 0),
-    Setting::new(PARTITIONING, Kind::Choice(&["none", "mig"]), r#""mig""#, "Whether GPUs are split into MIG instances.").since(1, 34, 0).reboot(Reboot::Yes),
+    plugin(Setting::new("kubelet-device-plugins.nvidia.pass-device-specs", Kind::Boolean, "true", "Tells kubelet the paths and permissions of the devices.").defaults(&[preset(Bool(true))])),
+    plugin(Setting::new("kubelet-device-plugins.nvidia.device-id-strategy", Kind::Choice(&["uuid", "index"]), r#""uuid""#, "How GPUs are named to the runtime.").defaults(&[preset(Str("index"))])),
+    plugin(Setting::new("kubelet-device-plugins.nvidia.device-list-strategy", Kind::Either(&[STRATEGY, Kind::Since(LISTS, &Kind::List(&STRATEGY))]), r#""volume-mounts""#, "How a container's GPUs are passed to the runtime. `cdi-cri` and lists arrived in 1.40.0.").defaults(&[preset(Str("cdi-cri")).kubernetes(34), preset(Str("volume-mounts"))])).compared_as(as_list),
+    plugin(Setting::new(SHARING, Kind::Either(&[Kind::Choice(&["none", "time-slicing"]), Kind::Since(Release::new(1, 54, 0), &Kind::Choice(&["mps"]))]), r#""time-slicing""#, "How pods share one GPU. `mps` arrived in 1.54.0.").defaults(&[preset(Str("none"))])).since(1, 25, 0),
+    plugin(Setting::new("kubelet-device-plugins.nvidia.time-slicing.replicas", Kind::Integer(2, i32::MAX as i64), "4", "How many shares of each GPU are offered by time slicing.").defaults(&[time_sliced(Int(2))])).since(1, 25, 0),
+    plugin(Setting::new("kubelet-device-plugins.nvidia.time-slicing.rename-by-default", Kind::Boolean, "true", "Offers time slices as `nvidia.com/gpu.shared`.").defaults(&[time_sliced(Bool(true))])).since(1, 25, 0),
+    plugin(Setting::new("kubelet-device-plugins.nvidia.time-slicing.fail-requests-greater-than-one", Kind::Boolean, "true", "Refuses a pod that asks for more than one time slice.").defaults(&[time_sliced(Bool(true))])).since(1, 25, 0),
+    Setting::new("kubelet-device-plugins.nvidia.mps.replicas", Kind::Integer(2, 48), "4", "How many shares of each GPU are offered through MPS.").defaults(&[with_mps(Int(2))]).since(1, 54, 0),
+    Setting::new("kubelet-device-plugins.nvidia.mps.rename-by-default", Kind::Boolean, "true", "Offers MPS shares as `nvidia.com/gpu.shared`.").defaults(&[with_mps(Bool(true))]).since(1, 54, 0),
+    Setting::new(PARTITIONING, Kind::Choice(&["none", "mig"]), r#""mig""#, "Whether GPUs are split into MIG instances.").defaults(&[preset(Str("none"))]).since(1, 34, 0).reboot(Reboot::Yes),
     Setting::new("kubelet-device-plugins.nvidia.mig.profile.<name>", Kind::Text(&MIG_PROFILE), r#""2g.10gb""#, "How GPUs of this model are split.").since(1, 34, 0).reboot(Reboot::Yes),
-    Setting::new("kubelet-dra-drivers.nvidia.enabled", Kind::Boolean, "true", "Whether NVIDIA's driver for dynamic resource allocation runs. It does so only while the device plugin is off.").since(1, 66, 0).kubernetes(34),
+    Setting::new("kubelet-dra-drivers.nvidia.enabled", Kind::Boolean, "true", "Whether NVIDIA's driver for dynamic resource allocation runs. It does so only while the device plugin is off.").defaults(&[preset(Bool(false))]).since(1, 66, 0).kubernetes(34),
 ]).on(Variants::AWS_K8S_NVIDIA).since(1, 23, 0).keys(&[&GPU_MODEL], &["a100.40gb"]);
 
 pub(crate) static MPS_WITH_MIG: Rule = Rule::warning(

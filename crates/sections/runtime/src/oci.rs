@@ -2,7 +2,10 @@
 
 use touchpaper_core::{
     Data, Fault, Group, Kind, Release, Review, Rule, Setting, Stage, Value, Variants,
+    defaults::{Bool, Int, preset},
 };
+
+use crate::defaults;
 
 const CAPABILITIES: &[(&str, &str)] = &[
     ("audit-control", "change audit rules"),
@@ -95,9 +98,11 @@ pub(crate) const DEFAULTS: Group = Group::new(
             "false",
             "Whether containers may {} by default.",
         )
+        .defaults(defaults::CAPABILITIES)
         .each(CAPABILITIES),
-        HARD.each(OPEN_FILES),
-        SOFT.each(OPEN_FILES),
+        HARD.each(OPEN_FILES)
+            .defaults(&[preset(Int(4096)).on(Variants::ECS), preset(Int(1_048_576))]),
+        SOFT.each(OPEN_FILES).defaults(&[preset(Int(1024)).on(Variants::ECS), preset(Int(65_536))]),
         HARD.each(LATER_RESOURCES).since(1, 15, 0),
         SOFT.each(LATER_RESOURCES).since(1, 15, 0),
     ],
@@ -116,6 +121,7 @@ pub(crate) const HOOKS: Group = Group::new(
         "false",
         "Once patched Log4j in running containers.",
     )
+    .defaults(&[preset(Bool(false))])
     .retired(1, 15, 0)],
 )
 .since(1, 5, 0)

@@ -1,12 +1,12 @@
 //! Kernel sysctls: a section of Touchpaper.
 
 mod check;
+mod defaults;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use touchpaper_core::{
-    Block, BlockType, Format, Group, ImageDefault, Kind, Pairs, Review, Rule, Section, Setting,
-    Settings, Text, Variants,
+    Block, BlockType, Format, Group, Kind, Pairs, Review, Rule, Section, Setting, Settings, Text,
 };
 use touchpaper_strings::is_made_of;
 
@@ -26,7 +26,8 @@ const KEY: Format = Format::new(
             && !key.contains("..")
     },
 )
-.pattern("^[A-Za-z0-9_-][A-Za-z0-9./_-]{0,127}$");
+.pattern("^[A-Za-z0-9_-][A-Za-z0-9./_-]{0,127}$")
+.compared_as(|key| Some(key.replace('/', ".")));
 
 const SETTINGS: &[Group] = &[Group::new(
     PATH,
@@ -36,6 +37,7 @@ const SETTINGS: &[Group] = &[Group::new(
         r#""262144""#,
         "The value of a kernel parameter under `/proc/sys`. Numbers are strings too.",
     )
+    .defaults(defaults::ALL)
     .hint(|value| {
         value.as_bool().map(|on| {
             if on { "write it as the string \"1\"" } else { "write it as the string \"0\"" }
@@ -45,24 +47,6 @@ const SETTINGS: &[Group] = &[Group::new(
 .since(1, 0, 3)
 .keys(&[&KEY], &["vm.max_map_count"])
 .restarts(&["sysctl"])];
-
-const DEFAULTS: &[ImageDefault] = &[
-    ImageDefault::new(&["kernel", "sysctl", "net.ipv4.ip_local_reserved_ports"], |image| {
-        (image.is(Variants::KUBERNETES) && image.since(1, 57, 0))
-            .then_some("2703,9808,9809,10249,10250,10256,61678,61679")
-    }),
-    // The images with these two swap to compressed memory.
-    ImageDefault::new(&["kernel", "sysctl", "vm.swappiness"], |image| {
-        image.has_kubernetes(35..).then_some("200")
-    }),
-    ImageDefault::new(&["kernel", "sysctl", "vm.page-cluster"], |image| {
-        image.has_kubernetes(35..).then_some("0")
-    }),
-    ImageDefault::new(&["kernel", "sysctl", "vm/nr_hugepages"], |image| {
-        (image.since(1, 28, 0) && image.before(1, 41, 0))
-            .then_some("(110 for each core on a host with EFA)")
-    }),
-];
 
 /// Kernel parameters under `/proc/sys`, by their dotted names.
 ///
@@ -100,10 +84,6 @@ impl Section for SysctlSection {
 
     fn blocks(&self) -> &'static [BlockType] {
         const { &[BlockType::of::<Sysctl<'_>>("sysctl")] }
-    }
-
-    fn defaults(&self) -> &'static [ImageDefault] {
-        DEFAULTS
     }
 
     fn rules(&self) -> &'static [&'static Rule] {

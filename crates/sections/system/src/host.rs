@@ -1,6 +1,9 @@
 //! The host's greeting, names and clock.
 
-use touchpaper_core::{Group, Kind, Setting};
+use touchpaper_core::{
+    Group, Kind, Setting, Variants,
+    defaults::{List, Str, found_at_boot, preset},
+};
 use touchpaper_strings::{HOSTNAME, IP, url::URL};
 
 const NAMES: Kind = Kind::List(&Kind::Text(&HOSTNAME));
@@ -8,13 +11,16 @@ const NAMES: Kind = Kind::List(&Kind::Text(&HOSTNAME));
 pub(crate) const NAMES_AND_TIME: Group = Group::new(
     "",
     &[
-        Setting::new("motd", Kind::STRING, r#""Welcome""#, "The message of the day.").restarts(&[]),
+        Setting::new("motd", Kind::STRING, r#""Welcome""#, "The message of the day.")
+            .defaults(&[preset(Str("Welcome to Bottlerocket!"))])
+            .restarts(&[]),
         Setting::new(
             "network.hostname",
             Kind::Text(&HOSTNAME),
             r#""node-7""#,
             "The host name. It is worked out at boot if unset.",
         )
+        .defaults(&[found_at_boot("the name that its address resolves to")])
         .since(1, 2, 0)
         .restarts(&["set-hostname"]),
         Setting::new(
@@ -47,6 +53,10 @@ pub(crate) const NAMES_AND_TIME: Group = Group::new(
             r#"["time.example.com"]"#,
             "The time servers. The list replaces the image's own.",
         )
+        .defaults(&[
+            preset(List(&["169.254.169.123", "2.amazon.pool.ntp.org"])).on(Variants::AWS),
+            preset(List(&["2.amazon.pool.ntp.org"])),
+        ])
         .restarts(&["chronyd"]),
         Setting::new(
             "ntp.options",
@@ -54,6 +64,7 @@ pub(crate) const NAMES_AND_TIME: Group = Group::new(
             r#"["iburst"]"#,
             "chrony's options for every time server.",
         )
+        .defaults(&[preset(List(&["iburst"]))])
         .since(1, 20, 0)
         .restarts(&["chronyd"]),
     ],

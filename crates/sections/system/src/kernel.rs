@@ -2,9 +2,10 @@
 
 use touchpaper_core::{
     Fault, Format, Group, Image, Kind, NoEffect, Reboot, Release, Review, Rule, Setting, Stage,
-    Value,
+    Value, Variants,
+    defaults::{Str, preset},
 };
-use touchpaper_strings::is_made_of;
+use touchpaper_strings::{is_made_of, is_number};
 
 const MODULE: Format = Format::new("1 to 56 letters, digits, `-` and `_`", |name| {
     (1..=56).contains(&name.len()) && is_made_of(name, b"-_")
@@ -19,6 +20,11 @@ pub(crate) const LOCKDOWN: Group = Group::new(
         r#""integrity""#,
         "How far root is kept from changing or reading the running kernel.",
     )
+    .defaults(&[
+        preset(Str("none")).on(Variants::DEV),
+        preset(Str("none")).only("on NVIDIA variants", |node| Some(node.image().is_nvidia())),
+        preset(Str("integrity")),
+    ])
     .reboot(Reboot::ToLower)],
 )
 .since(1, 0, 5);
@@ -64,6 +70,48 @@ pub(crate) const DRIVERS: Group = Group::new(
     .no_effect(&BRANCH_FIXED)],
 )
 .since(1, 66, 0);
+
+const ZRAM_SIZE: Format = Format::new(
+    "\"0\", at least 1 MiB in whole bytes, `Ki`, `Mi`, `Gi` or `Ti`, or a percentage up to \"100%\"",
+    is_zram_size,
+)
+.pattern("^[0-9]+([KMGT]i|%)?$");
+
+fn is_zram_size(text: &str) -> bool {
+    let digits = text.trim_end_matches(|unit: char| !unit.is_ascii_digit());
+    let Some(number) = digits.parse::<u64>().ok().filter(|_| is_number(digits)) else {
+        return false;
+    };
+    let unit: u64 = match &text[digits.len()..] {
+        "%" => return number <= 100,
+        "" => 1,
+        "Ki" => 1 << 10,
+        "Mi" => 1 << 20,
+        "Gi" => 1 << 30,
+        "Ti" => 1 << 40,
+        _ => return false,
+    };
+    number.checked_mul(unit).is_some_and(|bytes| bytes == 0 || bytes >= 1 << 20)
+}
+
+const NO_ZRAM: NoEffect = NoEffect::on(
+    |image| !image.has_kubernetes(35..),
+    "without swap in compressed memory, which the variants have from Kubernetes 1.35",
+    "remove it, or use Kubernetes 1.35 or later",
+);
+
+pub(crate) const ZRAM: Group = Group::new(
+    "kernel.zram",
+    &[Setting::new(
+        "size",
+        Kind::Text(&ZRAM_SIZE),
+        r#""2Gi""#,
+        "The size of the swap device in compressed memory. A percentage is of the machine's memory.",
+    )
+    .defaults(&[preset(Str("1Gi")).kubernetes(35)])
+    .no_effect(&NO_ZRAM)],
+)
+.since(1, 69, 0);
 
 pub(crate) static LOCKDOWN_ON_NVIDIA: Rule = Rule::error(
     "lockdown-blocks-nvidia",

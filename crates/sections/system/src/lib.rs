@@ -38,6 +38,7 @@ impl Section for SystemSection {
                 kernel::LOCKDOWN,
                 kernel::MODULES,
                 kernel::DRIVERS,
+                kernel::ZRAM,
                 huge_pages::SETTINGS,
                 updates::UPDATES,
                 updates::METRICS,

@@ -1,6 +1,6 @@
 //! What a move to another release or variant brings.
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use touchpaper_core::Registry;
 
 use super::side::Side;
@@ -13,7 +13,6 @@ pub struct Upgrade {
     new: String,
     brings: Vec<Finding>,
     ends: Vec<Finding>,
-    #[serde(serialize_with = "serialize_defaults")]
     defaults: Vec<DefaultChange>,
 }
 
@@ -109,22 +108,4 @@ fn describe(target: Target) -> String {
         known.push(format!("Kubernetes 1.{minor}"));
     }
     if known.is_empty() { target.variants().to_string() } else { known.join(", ") }
-}
-
-fn serialize_defaults<S: Serializer>(
-    defaults: &[DefaultChange],
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    #[derive(Serialize)]
-    struct Fields {
-        key: String,
-        old: Option<&'static str>,
-        new: Option<&'static str>,
-    }
-
-    serializer.collect_seq(defaults.iter().map(|default| Fields {
-        key: default.key(),
-        old: default.old_value(),
-        new: default.new_value(),
-    }))
 }

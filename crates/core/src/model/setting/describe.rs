@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Reboot, Secrecy, Setting};
-use crate::{Format, Kind, Release, Variants, model::Step};
+use crate::{Format, Kind, Release, Variants, defaults, model::Step};
 
 impl Setting {
     /// The full dotted path, from `settings`.
@@ -136,7 +136,7 @@ impl Setting {
         let removal =
             self.removed_on.map(|(variants, release)| format!("in {release} on {variants}"));
         let secret = match self.secrecy {
-            Secrecy::Public => None,
+            Secrecy::Public => self.secret_items.map(|_| "if it may hold one"),
             Secrecy::IfCredentials => Some("if it holds credentials"),
             Secrecy::Secret => Some("yes"),
         };
@@ -155,7 +155,30 @@ impl Setting {
             ("A change", self.cost(self.variants)),
             ("Secret", secret.map(str::to_owned)),
         ];
-        facts.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
+        let facts = facts.into_iter().filter_map(|(label, text)| Some((label, text?)));
+        facts.chain(defaults::describe(self).into_iter().map(|text| ("Default", text))).collect()
+    }
+
+    /// The name that stands for `{}` in its path, if that has one.
+    pub(crate) fn member_name(&self) -> Option<&'static str> {
+        Some(self.member.0).filter(|name| !name.is_empty())
+    }
+
+    /// What stands for `{}` or the first `<name>` of its path in `keys`, which lead to it.
+    pub(crate) fn name_in<'k>(&self, keys: &[&'k str]) -> Option<&'k str> {
+        let chosen = || keys.get(self.steps().position(|step| step == Step::Chosen)?).copied();
+        self.member_name().or_else(chosen)
+    }
+
+    /// The values of `<name>` that have defaults of their own, in order.
+    pub(crate) fn names_with_defaults(&self) -> Vec<&'static str> {
+        if self.member_name().is_some() {
+            return Vec::new();
+        }
+        let mut names: Vec<_> = self.defaults.iter().flat_map(|own| own.names).copied().collect();
+        names.sort_unstable();
+        names.dedup();
+        names
     }
 
     /// What applying a change to a running node of `variants` costs, in words, where that is known.

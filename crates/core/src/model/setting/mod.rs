@@ -7,7 +7,7 @@ mod group;
 pub use effect::NoEffect;
 pub use group::Group;
 
-use crate::{Format, Kind, Release, Value, Variants};
+use crate::{Format, ImageDefault, Kind, Release, Value, Variants};
 
 /// Whether a setting's value may be shown outside the rendered user data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +65,8 @@ pub struct Setting {
     /// A bit for each enclosing table that drops unknown keys, from the innermost.
     pub(crate) tolerant: u8,
     pub(crate) secrecy: Secrecy,
+    pub(crate) secret_items: Option<fn(&Value<'_>) -> bool>,
+    pub(crate) defaults: &'static [ImageDefault],
     restarts: Option<&'static [&'static str]>,
     restarts_on_ecs: Option<&'static [&'static str]>,
     reboot: Reboot,
@@ -105,6 +107,8 @@ impl Setting {
             required: false,
             tolerant: 0,
             secrecy: Secrecy::Public,
+            secret_items: None,
+            defaults: &[],
             restarts: None,
             restarts_on_ecs: None,
             reboot: Reboot::No,
@@ -187,6 +191,19 @@ impl Setting {
     /// It is a URL that may carry a password.
     pub const fn secret_if_credentials(mut self) -> Self {
         self.secrecy = Secrecy::IfCredentials;
+        self
+    }
+
+    /// It is free text, such as a command, into which people write secrets. `may_hold_one` is asked
+    /// about each item of a list, or else about the whole value.
+    pub const fn secret_if(mut self, may_hold_one: fn(&Value<'_>) -> bool) -> Self {
+        self.secret_items = Some(may_hold_one);
+        self
+    }
+
+    /// What a node uses if user data leaves it unset. The first of these that applies counts.
+    pub const fn defaults(mut self, defaults: &'static [ImageDefault]) -> Self {
+        self.defaults = defaults;
         self
     }
 

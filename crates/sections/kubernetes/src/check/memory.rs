@@ -1,9 +1,15 @@
 //! The memory manager's policy, and the memory that it needs reserved.
 
-use touchpaper_core::{Entry, Fault, Release, Review, Rule, Stage, Value};
+use touchpaper_core::{
+    Entry, Fault, Release, Review, Rule, Stage, Value,
+    defaults::{Outcome, Provenance},
+};
 
-use super::refusal;
-use crate::Quantity;
+use super::{is_whole, refusal};
+use crate::{
+    Quantity,
+    allocatable::{EVICTION_MEMORY, KUBE_MEMORY, MI, SYSTEM_MEMORY},
+};
 
 pub(super) static MANAGER_OFF: Rule = Rule::warning(
     "memory-manager-off",
@@ -33,7 +39,6 @@ pub(super) static RESERVED_MEMORY: Rule = Rule::error(
 );
 
 const RESERVED: &str = "memory-manager-reserved-memory";
-const MI: u128 = 1 << 20;
 const HUGE_PAGES_DROPPED: Release = Release::new(1, 55, 0);
 
 /// Whether this key of a reserved-memory entry reaches kubelet.
@@ -96,8 +101,20 @@ fn check_sum(review: &Review<'_>, reserved: &Entry<'_>, nodes: &[&Value<'_>]) ->
     for node in nodes.iter().filter(|node| !node.lacks("memory")) {
         sum = sum.checked_add(bytes(node.get("memory")?).filter(|bytes| *bytes > 0)?)?;
     }
+    let node = review.effective();
+    let is_whole = is_whole(review);
+    let figure = |keys: [&str; 3]| {
+        let value = node.get(&keys);
+        match value.outcome {
+            _ if value.provenance != Provenance::Written && !is_whole => None,
+            // What a launcher adds may give the node a limit on pods, and so a reservation.
+            Outcome::Unset if keys == KUBE_MEMORY => None,
+            Outcome::Unset => Some(0),
+            amount => bytes(amount.known()?),
+        }
+    };
     let (kube, system, eviction) =
-        (kube_reserved(review)?, system_reserved(review)?, eviction_threshold(review)?);
+        (figure(KUBE_MEMORY)?, figure(SYSTEM_MEMORY)?, figure(EVICTION_MEMORY)?);
     let needed = kube.checked_add(system)?.checked_add(eviction)?;
     if sum == needed {
         return None;
@@ -115,43 +132,6 @@ fn check_sum(review: &Review<'_>, reserved: &Entry<'_>, nodes: &[&Value<'_>]) ->
         shown(eviction)
     );
     Some(Fault::at_key(&RESERVED_MEMORY, reserved, message).help(help).if_complete())
-}
-
-/// Whether these are all the settings. To a fragment, something else may add reservations.
-fn is_whole(review: &Review<'_>) -> bool {
-    review.has_known_maker() || review.get("kubernetes.api-server").is_some()
-}
-
-fn is_left_to_default(review: &Review<'_>, path: &str) -> bool {
-    is_whole(review) && review.lacks(path)
-}
-
-fn kube_reserved(review: &Review<'_>) -> Option<u128> {
-    const PATH: &str = "kubernetes.kube-reserved.memory";
-    if is_left_to_default(review, PATH) {
-        let pods = u128::try_from(review.get("kubernetes.max-pods")?.as_integer()?).ok()?;
-        return Some((255 + 11 * pods) * MI);
-    }
-    bytes(review.get(PATH)?)
-}
-
-fn system_reserved(review: &Review<'_>) -> Option<u128> {
-    const PATH: &str = "kubernetes.system-reserved.memory";
-    if is_left_to_default(review, PATH) { Some(0) } else { bytes(review.get(PATH)?) }
-}
-
-fn eviction_threshold(review: &Review<'_>) -> Option<u128> {
-    const PATH: &str = "kubernetes.eviction-hard";
-    const SIGNAL: &str = "memory.available";
-    if is_left_to_default(review, PATH) {
-        return Some(100 * MI);
-    }
-    let thresholds = review.get(PATH)?;
-    match thresholds.get(SIGNAL) {
-        Some(threshold) => bytes(threshold),
-        // Any other signal drops kubelet's default for this one.
-        None => (is_whole(review) && thresholds.lacks(SIGNAL)).then_some(0),
-    }
 }
 
 fn bytes(value: &Value<'_>) -> Option<u128> {

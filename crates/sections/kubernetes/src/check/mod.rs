@@ -2,6 +2,7 @@
 
 mod cluster;
 mod cpu;
+mod instance_types;
 mod limits;
 mod memory;
 mod plugins;
@@ -19,6 +20,8 @@ pub(crate) static RULES: &[&Rule] = &[
     &cluster::CLUSTER_CERTIFICATE,
     &cluster::NODE_NAME,
     &cpu::CPU_POLICY,
+    &instance_types::NO_RESERVATION,
+    &instance_types::TOO_LITTLE_MEMORY,
     &limits::GC_THRESHOLDS,
     &memory::MANAGER_OFF,
     &memory::RESERVED_MEMORY,
@@ -46,6 +49,7 @@ static KUBELET_REFUSES: Rule = Rule::error(
 );
 
 pub(crate) fn check(review: &mut Review<'_>) {
+    instance_types::check(review);
     let Some(kubernetes) = review.get("kubernetes") else { return };
     for entry in review.entries("kubernetes") {
         let (key, value) = (entry.key().as_str(), entry.value());
@@ -62,6 +66,11 @@ pub(crate) fn check(review: &mut Review<'_>) {
     }
     memory::check(review, kubernetes);
     shutdown::check(review, kubernetes);
+}
+
+/// Whether these are all the settings. To a fragment, something else may add reservations.
+fn is_whole(review: &Review<'_>) -> bool {
+    review.has_known_maker() || review.get("kubernetes.api-server").is_some()
 }
 
 /// A fault that reads "kubelet refuses `what`, so the node never joins".

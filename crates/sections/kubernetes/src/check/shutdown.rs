@@ -1,10 +1,9 @@
 //! The two periods for which a shutdown waits.
 
-use touchpaper_core::{Image, ImageDefault, Review, Rule, Stage, Value};
+use touchpaper_core::{Effective, Image, Review, Rule, Stage, Value, defaults::Outcome};
 use touchpaper_strings::duration::{SECOND, nanoseconds};
 
 use super::refusal;
-use crate::settings::defaults::{SHUTDOWN_CRITICAL, SHUTDOWN_TOTAL};
 
 pub(super) static SHUTDOWN_PERIODS: Rule = Rule::error(
     "shutdown-grace-periods",
@@ -34,10 +33,11 @@ pub(super) fn check(review: &mut Review<'_>, kubernetes: &Value<'_>) {
     }
     let Some(written) = critical.or(total).filter(|_| !is_too_short) else { return };
 
-    let total_on = in_effect(kubernetes, TOTAL, SHUTDOWN_TOTAL);
-    let critical_on = in_effect(kubernetes, CRITICAL, SHUTDOWN_CRITICAL);
+    let node = review.effective();
     let is_refused = |image: Image| {
-        total_on(image).zip(critical_on(image)).is_some_and(|(total, critical)| critical > total)
+        let node = node.on_image(image);
+        let periods = in_effect(&node, TOTAL).zip(in_effect(&node, CRITICAL));
+        periods.is_some_and(|(total, critical)| critical > total)
     };
     if !review.on_some_image(is_refused) {
         return;
@@ -59,17 +59,11 @@ pub(super) fn check(review: &mut Review<'_>, kubernetes: &Value<'_>) {
     review.report_where(is_refused, fault);
 }
 
-/// The length of the period at `key` on an image, if that is certain.
-fn in_effect(
-    kubernetes: &Value<'_>,
-    key: &str,
-    default: ImageDefault,
-) -> impl Fn(Image) -> Option<i64> {
-    let (written, is_unset) = (kubernetes.get(key).map(length), kubernetes.lacks(key));
-    move |image| match written {
-        Some(length) => length,
-        None if is_unset => nanoseconds(default.on(image)?),
-        None => None,
+/// The length of the period at `key`, if that is certain.
+fn in_effect(node: &Effective<'_>, key: &str) -> Option<i64> {
+    match node.get(&["kubernetes", key]).outcome {
+        Outcome::Unset => Some(0),
+        period => length(period.known()?),
     }
 }
 

@@ -33,6 +33,12 @@ impl Quantity<'_> {
         nanos.is_multiple_of(NANOS_IN_ONE).then_some(nanos / NANOS_IN_ONE)
     }
 
+    /// How many thousandths it is, rounded up, unless it is negative.
+    pub(crate) fn thousandths(self) -> Option<u128> {
+        let nanos = self.nanos().filter(|_| self.sign().is_ge())?;
+        Some(nanos.div_ceil(NANOS_IN_ONE / 1000))
+    }
+
     /// Its magnitude in billionths, rounded up.
     fn nanos(self) -> Option<u128> {
         let digits: u128 = ["0", self.whole, self.fraction].concat().parse().ok()?;

@@ -1,8 +1,12 @@
 //! Which cluster the node joins, and as whom.
 
-use touchpaper_core::{Data, Kind, Release, Setting, Value};
+use touchpaper_core::{
+    Data, Kind, Release, Setting, Value, Variants,
+    defaults::{Bool, Int, Str, found_at_boot, preset},
+};
 use touchpaper_strings::{BASE64, HOSTNAME, IP, as_list, pem, url::URL};
 
+use super::defaults::kubelet_own;
 use crate::formats::{BOOTSTRAP_TOKEN, CLUSTER_NAME, DNS_DOMAIN, OLD_CLUSTER_NAME};
 
 const RENAMED: Release = Release::new(1, 30, 0);
@@ -42,6 +46,9 @@ pub(super) const SETTINGS: &[Setting] = &[
         r#""10.100.0.10""#,
         "The DNS servers that pods use.",
     )
+    .defaults(
+        &[found_at_boot("the tenth address of the cluster's service range").on(Variants::EKS)],
+    )
     .elsewhere(&["clusterDNS", "clusterDNSIPs", "dns-cluster-ip"])
     .compared_as(as_list),
     Setting::new(
@@ -49,13 +56,15 @@ pub(super) const SETTINGS: &[Setting] = &[
         Kind::Text(&DNS_DOMAIN),
         r#""cluster.local""#,
         "The cluster's DNS domain.",
-    ),
+    )
+    .defaults(&[preset(Str("cluster.local"))]),
     Setting::new(
         "authentication-mode",
         Kind::Choice(&["aws", "tls"]),
         r#""tls""#,
         "Whether kubelet signs in with IAM or with a client certificate.",
     )
+    .defaults(&[preset(Str("aws")).on(Variants::EKS), preset(Str("tls"))])
     .since(1, 0, 6),
     Setting::new(
         "bootstrap-token",
@@ -71,6 +80,7 @@ pub(super) const SETTINGS: &[Setting] = &[
         "true",
         "Runs kubelet with no API server, for static pods only.",
     )
+    .defaults(&[preset(Bool(false))])
     .since(1, 0, 6),
     Setting::new(
         "server-tls-bootstrap",
@@ -78,6 +88,7 @@ pub(super) const SETTINGS: &[Setting] = &[
         "false",
         "Whether kubelet asks the cluster for its serving certificate.",
     )
+    .defaults(&[preset(Bool(true)).on(Variants::EKS), preset(Bool(false))])
     .elsewhere(&["rotate-server-certificates"])
     .since(1, 1, 0),
     Setting::new(
@@ -103,6 +114,12 @@ pub(super) const SETTINGS: &[Setting] = &[
         r#""external""#,
         "kubelet's cloud provider. The empty string means none.",
     )
+    .defaults(&[
+        preset(Str("")).on(Variants::METAL_K8S),
+        preset(Str("external")).on(Variants::VMWARE_K8S),
+        preset(Str("external")).kubernetes(26),
+        preset(Str("aws")),
+    ])
     .since(1, 1, 0)
     .compared_as(no_provider),
     Setting::new(
@@ -111,19 +128,24 @@ pub(super) const SETTINGS: &[Setting] = &[
         r#""vsphere://node-7""#,
         "The name by which the cloud provider knows this machine.",
     )
+    .defaults(&[found_at_boot("the instance's zone and ID").on(Variants::EKS)])
     .since(1, 8, 0),
     Setting::new(
         "node-ip",
         Kind::Text(&IP),
         r#""10.0.0.7""#,
         "The address that the node registers. It is worked out at boot if unset.",
-    ),
+    )
+    .defaults(&[found_at_boot("the machine's primary address")]),
     Setting::new(
         "hostname-override",
         Kind::Text(&HOSTNAME),
         r#""node-7""#,
         "The name that the node registers under.",
     )
+    .defaults(&[found_at_boot("what `hostname-override-source` names")
+        .on(Variants::EKS)
+        .kubernetes(26)])
     .since(1, 13, 4),
     Setting::new(
         "hostname-override-source",
@@ -131,6 +153,7 @@ pub(super) const SETTINGS: &[Setting] = &[
         r#""instance-id""#,
         "On AWS, where the node's name comes from if `hostname-override` is unset.",
     )
+    .defaults(&[preset(Str("private-dns-name")).on(Variants::EKS).kubernetes(26)])
     .since(1, 21, 0),
     Setting::new("log-level", Kind::Integer(0, 255), "2", "How much kubelet logs.")
         .elsewhere(&["v", "verbosity"])
@@ -141,6 +164,7 @@ pub(super) const SETTINGS: &[Setting] = &[
         "50",
         "The steady rate of requests to the API server, per second.",
     )
+    .defaults(&[kubelet_own(Int(50)).kubernetes(27), preset(Int(10))])
     .since(1, 1, 0),
     Setting::new(
         "kube-api-burst",
@@ -148,6 +172,7 @@ pub(super) const SETTINGS: &[Setting] = &[
         "100",
         "The most requests to the API server in a burst.",
     )
+    .defaults(&[kubelet_own(Int(100)).kubernetes(27), preset(Int(20))])
     .since(1, 1, 0),
     Setting::new(
         "event-qps",
@@ -155,9 +180,11 @@ pub(super) const SETTINGS: &[Setting] = &[
         "50",
         "The steady rate at which events are recorded, per second. Zero means no limit.",
     )
+    .defaults(&[kubelet_own(Int(50)).kubernetes(27)])
     .elsewhere(&["eventRecordQPS"])
     .since(1, 1, 0),
     Setting::new("event-burst", Kind::I32, "100", "The most events recorded in a burst.")
+        .defaults(&[kubelet_own(Int(100)).kubernetes(27)])
         .since(1, 1, 0),
 ];
 

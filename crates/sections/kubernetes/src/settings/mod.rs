@@ -1,6 +1,6 @@
 //! The declarations of `settings.kubernetes`, apart from labels and taints.
 
-pub(crate) mod defaults;
+mod defaults;
 mod identity;
 mod pods;
 mod resources;

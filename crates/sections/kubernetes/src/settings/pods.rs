@@ -1,9 +1,16 @@
 //! How kubelet runs pods, and fetches and keeps their images and logs.
 
-use touchpaper_core::{Data, Kind, NoEffect, Release, Setting, Value};
+use touchpaper_core::{
+    Data, Kind, NoEffect, Release, Setting, Value, Variants, decode_base64,
+    defaults::{Bool, Int, Str, preset},
+    mentions_secret,
+};
 use touchpaper_strings::{BASE64, SINGLE_LINE, url::URL};
 
-use super::DURATION;
+use super::{
+    DURATION,
+    defaults::{self, for_ecr, kubelet_own},
+};
 use crate::formats::{PERCENT, QUANTITY};
 
 const LINE: Kind = Kind::Text(&SINGLE_LINE);
@@ -29,13 +36,15 @@ pub(super) const SETTINGS: &[Setting] = &[
         Kind::U32,
         "110",
         "The most pods on the node. On AWS it is worked out from the instance type if unset.",
-    ),
+    )
+    .defaults(defaults::MAX_PODS),
     Setting::new(
         "pod-pids-limit",
         Kind::I64,
         "4096",
         "The most processes in one pod, or -1 for no limit.",
     )
+    .defaults(&[preset(Int(1_048_576))])
     .elsewhere(&["pod-max-pids"])
     .since(1, 8, 0),
     Setting::new(
@@ -51,6 +60,7 @@ pub(super) const SETTINGS: &[Setting] = &[
         "true",
         "Gives pods the runtime's seccomp profile unless they name another.",
     )
+    .defaults(&[preset(Bool(true)).kubernetes(33), preset(Bool(false)).kubernetes(25)])
     .since(1, 15, 0),
     Setting::new(
         "device-ownership-from-security-context",
@@ -58,6 +68,7 @@ pub(super) const SETTINGS: &[Setting] = &[
         "true",
         "Makes a container's devices belong to the user and group that it runs as.",
     )
+    .defaults(&[preset(Bool(true)).on(Variants::AWS_K8S).kubernetes(32), preset(Bool(false))])
     .no_effect(&OWNERSHIP_ON_NVIDIA)
     .since(1, 30, 0)
     .restarts(&["containerd"]),
@@ -75,6 +86,7 @@ pub(super) const SETTINGS: &[Setting] = &[
         "false",
         "Whether kubelet runs static pods at all.",
     )
+    .defaults(&[preset(Bool(true))])
     .since(1, 46, 0),
     Setting::new(
         "shutdown-grace-period",
@@ -82,6 +94,7 @@ pub(super) const SETTINGS: &[Setting] = &[
         r#""30s""#,
         "How long a shutdown waits for pods to stop.",
     )
+    .defaults(&[preset(Str("150s")).on(Variants::EKS).kubernetes(34)])
     .since(1, 14, 0),
     Setting::new(
         "shutdown-grace-period-for-critical-pods",
@@ -89,6 +102,7 @@ pub(super) const SETTINGS: &[Setting] = &[
         r#""0s""#,
         "The last part of `shutdown-grace-period`, which is kept for critical pods.",
     )
+    .defaults(&[preset(Str("30s")).on(Variants::EKS).kubernetes(34)])
     .elsewhere(&["shutdownGracePeriodCriticalPods"])
     .since(1, 14, 0),
     Setting::new(
@@ -97,6 +111,7 @@ pub(super) const SETTINGS: &[Setting] = &[
         r#""registry.example.com/pause:3.10""#,
         "The pause image, which is now part of the OS.",
     )
+    .defaults(defaults::PAUSE_IMAGE)
     .retired(1, 21, 0)
     .restarts(&[]),
     Setting::new(
@@ -105,16 +120,19 @@ pub(super) const SETTINGS: &[Setting] = &[
         "10",
         "The steady rate of image pulls, per second. Zero means no limit.",
     )
+    .defaults(&[kubelet_own(Int(5))])
     .elsewhere(&["registryPullQPS"])
     .since(1, 1, 0),
     Setting::new("registry-burst", Kind::I32, "20", "The most image pulls in a burst.")
+        .defaults(&[kubelet_own(Int(10))])
         .since(1, 1, 0),
     Setting::new(
         "image-gc-high-threshold-percent",
         GC_PERCENT,
         r#""88""#,
-        "The disk use at which unused images are deleted. kubelet's default is 85.",
+        "The disk use at which unused images are deleted.",
     )
+    .defaults(&[kubelet_own(Int(85))])
     .elsewhere(&["image-gc-high-threshold"])
     .since(1, 9, 0)
     .compared_as(as_integer),
@@ -122,8 +140,9 @@ pub(super) const SETTINGS: &[Setting] = &[
         "image-gc-low-threshold-percent",
         GC_PERCENT,
         r#""75""#,
-        "The disk use at which deleting images stops. kubelet's default is 80.",
+        "The disk use at which deleting images stops.",
     )
+    .defaults(&[kubelet_own(Int(80))])
     .elsewhere(&["image-gc-low-threshold"])
     .since(1, 9, 0)
     .compared_as(as_integer),
@@ -133,6 +152,7 @@ pub(super) const SETTINGS: &[Setting] = &[
         r#""50Mi""#,
         "The size at which a container's log is rotated. A negative size turns rotation off.",
     )
+    .defaults(&[kubelet_own(Str("10Mi"))])
     .since(1, 1, 2),
     Setting::new(
         "container-log-max-files",
@@ -140,6 +160,7 @@ pub(super) const SETTINGS: &[Setting] = &[
         "5",
         "How many log files each container keeps.",
     )
+    .defaults(&[kubelet_own(Int(5))])
     .since(1, 1, 2),
     Setting::new("container-log-max-workers", Kind::I32, "2", "How many logs are rotated at once.")
         .since(1, 39, 0)
@@ -161,6 +182,7 @@ pub(super) const RECENT: &[Setting] = &[
         r#""5m""#,
         "How long an unused image is kept at least.",
     )
+    .defaults(&[kubelet_own(Str("2m"))])
     .elsewhere(&["minimum-image-ttl-duration"])
     .since(1, 51, 0),
     Setting::new(
@@ -205,6 +227,7 @@ pub(super) const STATIC_PODS: &[Setting] = &[
         r#""a2luZDogUG9kCg==""#,
         "The pod's manifest, in base64. An enabled pod needs one.",
     )
+    .secret_if(may_hold_secret)
     .elsewhere(&["staticPodPath", "pod-manifest-path"]),
 ];
 
@@ -215,6 +238,7 @@ pub(super) const CREDENTIAL_PROVIDERS: &[Setting] = &[
         "true",
         "Whether kubelet asks this program for registry credentials.",
     )
+    .defaults(&[for_ecr(preset(Bool(true)))])
     .required()
     .beside_unknown_keys(),
     Setting::new(
@@ -223,9 +247,11 @@ pub(super) const CREDENTIAL_PROVIDERS: &[Setting] = &[
         r#"["*.dkr.ecr.*.amazonaws.com"]"#,
         "The images that it is asked about.",
     )
+    .defaults(defaults::ECR_PATTERNS)
     .elsewhere(&["matchImages", "image-credential-provider-config"])
     .required(),
     Setting::new("cache-duration", DURATION, r#""12h""#, "How long its answers are kept.")
+        .defaults(&[for_ecr(preset(Str("12h")))])
         .elsewhere(&["defaultCacheDuration"]),
     Setting::new(
         "environment.<name>",
@@ -235,6 +261,11 @@ pub(super) const CREDENTIAL_PROVIDERS: &[Setting] = &[
     )
     .secret(),
 ];
+
+fn may_hold_secret(manifest: &Value<'_>) -> bool {
+    let decoded = manifest.as_str().and_then(decode_base64);
+    decoded.is_some_and(|pod| mentions_secret(&String::from_utf8_lossy(&pod)))
+}
 
 fn as_integer(value: &mut Value<'_>) {
     if let Some(percent) = crate::check::percent(value) {

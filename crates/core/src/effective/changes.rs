@@ -1,0 +1,89 @@
+//! Values that move although nobody wrote them.
+
+use serde::Serialize;
+
+use super::Effective;
+use crate::{
+    Inline, Registry, Table, Target,
+    defaults::{Outcome, Provenance},
+};
+
+/// A default or a computed value that differs between two nodes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct DefaultChange {
+    #[serde(skip)]
+    keys: Vec<String>,
+    key: String,
+    old: Option<String>,
+    new: Option<String>,
+}
+
+impl DefaultChange {
+    /// The full dotted setting.
+    pub fn key(&self) -> String {
+        self.key.clone()
+    }
+
+    /// The old value as TOML, or words for it in parentheses, unless there is none.
+    pub fn old_value(&self) -> Option<&str> {
+        self.old.as_deref()
+    }
+
+    /// The new value likewise.
+    pub fn new_value(&self) -> Option<&str> {
+        self.new.as_deref()
+    }
+
+    /// Whether `settings` give it a value of their own, so that the change does not reach the node.
+    pub fn is_set_in(&self, settings: &Table<'_>) -> bool {
+        settings.entry_at(&Vec::from_iter(self.keys.iter().map(String::as_str))).is_some()
+    }
+}
+
+impl Effective<'_> {
+    /// The values that neither node writes and that differ on the `new` one, sorted by key.
+    ///
+    /// One is left out if it is not known on either side, or if either's images lack the setting.
+    pub fn unwritten_changes(&self, new: &Effective<'_>) -> Vec<DefaultChange> {
+        let mut on_new = new.keys_with_defaults();
+        on_new.sort_unstable();
+        let mut changes = Vec::new();
+        for keys in self.keys_with_defaults() {
+            if on_new.binary_search(&keys).is_err() {
+                continue;
+            }
+            let (before, after) = (self.get(&keys), new.get(&keys));
+            let is_left_out = [&before, &after].iter().any(|value| {
+                value.provenance == Provenance::Written
+                    || matches!(value.outcome, Outcome::Unknown(_))
+            });
+            let (old, new) = (shown(&before.outcome), shown(&after.outcome));
+            if !is_left_out && old != new {
+                changes.push(DefaultChange {
+                    keys: keys.iter().map(|key| (*key).to_owned()).collect(),
+                    key: crate::conceal(&after.key),
+                    old,
+                    new,
+                });
+            }
+        }
+        changes.sort_by(|left, right| left.key.cmp(&right.key));
+        changes
+    }
+}
+
+fn shown(outcome: &Outcome<'_>) -> Option<String> {
+    match outcome {
+        Outcome::Known(value) => Some(Inline(value).to_string()),
+        Outcome::Described(words) => Some(format!("({words})")),
+        Outcome::Unset | Outcome::Unknown(_) => None,
+    }
+}
+
+impl Registry {
+    /// The defaults that change from `old` to `new` on a node that is given no settings.
+    pub fn changed_defaults(&self, old: Target, new: Target) -> Vec<DefaultChange> {
+        let nothing = Table::default();
+        Effective::new(self, &nothing, old).unwritten_changes(&Effective::new(self, &nothing, new))
+    }
+}

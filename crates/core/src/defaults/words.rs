@@ -19,23 +19,24 @@ pub(crate) fn describe(setting: &Setting) -> Vec<String> {
 }
 
 fn clause(default: &ImageDefault, has_setting: Variants) -> String {
-    let mut words = vec![match (default.gives, default.provenance) {
-        (Gives::Literal(literal), _) => format!("`{}`", Inline(&Value::from(literal))),
+    let value = match (default.gives, default.provenance) {
         (Gives::Described(words), _) | (_, Provenance::Computed(words)) => words.to_owned(),
+        (Gives::Literal(literal), Provenance::Default(owner))
+            if default.provenance != THE_IMAGE =>
+        {
+            format!("{owner}'s own `{}`", Inline(&Value::from(literal)))
+        }
+        (Gives::Literal(literal), _) => format!("`{}`", Inline(&Value::from(literal))),
         (Gives::Formula(_), _) => "a formula".to_owned(),
-    }];
-    if let Provenance::Default(owner) = default.provenance
-        && default.provenance != THE_IMAGE
-    {
-        words.push(format!("({owner}'s own)"));
-    }
+    };
+    let mut conditions = Vec::new();
     if !has_setting.within(default.variants) {
-        words.push(format!("on {}", default.variants & has_setting));
+        conditions.push(format!("on {}", default.variants & has_setting));
     }
-    words.extend(default.kubernetes.map(|minor| format!("from Kubernetes 1.{minor}")));
+    conditions.extend(default.kubernetes.map(|minor| format!("from Kubernetes 1.{minor}")));
     let (first, end) = default.releases;
-    words.extend((first > Release::FIRST).then(|| format!("from Bottlerocket {first}")));
-    words.extend(end.map(|end| format!("before Bottlerocket {end}")));
-    words.extend(default.condition.map(|(condition, _)| condition.to_owned()));
-    words.join(" ")
+    conditions.extend((first > Release::FIRST).then(|| format!("from Bottlerocket {first}")));
+    conditions.extend(end.map(|end| format!("before Bottlerocket {end}")));
+    conditions.extend(default.condition.map(|(words, _)| words.to_owned()));
+    if conditions.is_empty() { value } else { format!("{value} ({})", conditions.join(" ")) }
 }

@@ -6,6 +6,10 @@ mod check;
 mod check_update;
 mod cloudformation;
 mod diff;
+#[cfg(feature = "lsp")]
+mod editor;
+#[cfg(feature = "lsp")]
+mod editor_equals_check;
 mod eks_anywhere;
 mod eks_module;
 mod fix;
@@ -31,4 +35,5 @@ mod repository;
 mod rollout;
 mod safety;
 mod sandbox;
+mod secrets;
 mod terraform;

@@ -1,6 +1,6 @@
 //! What a format returns.
 
-use touchpaper_core::Fault;
+use touchpaper_core::{Fault, Span};
 use touchpaper_fleet::{Diagnostics, NodeGroup};
 
 use crate::manifest::Manifest;
@@ -15,8 +15,19 @@ pub struct Description<'a> {
     pub manifests: Vec<Manifest<'a>>,
     /// What belongs to no one group. Say [in which environment](Diagnostics::in_environment) it holds.
     pub diagnostics: Diagnostics,
+    /// What no environment deploys, and is checked all the same.
+    pub unused: Vec<Unused<'a>>,
     /// What there is now, if the input is a plan. The other fields then say what there would be.
     pub before: Option<Box<Self>>,
+}
+
+/// Something that reaches no node, such as a branch that no environment takes. It yields no groups
+/// and no unknowns: only those of its faults that hold whatever stands around them.
+pub struct Unused<'a> {
+    /// What it would be if it were deployed.
+    pub description: Description<'a>,
+    /// Only the faults at these places in files count.
+    pub places: Vec<Span>,
 }
 
 impl Description<'_> {
@@ -24,6 +35,7 @@ impl Description<'_> {
     pub fn absorb(&mut self, later: Self) {
         self.groups.extend(later.groups);
         self.manifests.extend(later.manifests);
+        self.unused.extend(later.unused);
         self.diagnostics.absorb(later.diagnostics);
         if let Some(before) = later.before {
             self.before.get_or_insert_default().absorb(*before);

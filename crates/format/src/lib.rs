@@ -22,7 +22,7 @@ pub use declaration::{
     ByContent, ByName, DescribeDocuments, DescribeObjects, DescribeUserData, Format, Formats,
     ReadTemplate, TraceOrigins,
 };
-pub use description::Description;
+pub use description::{Description, Unused};
 pub use entry::{Entry, Environment, Outline};
 pub use file::File;
 pub use references::{Nearest, ObjectName, Reference, References};

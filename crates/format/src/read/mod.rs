@@ -3,6 +3,7 @@
 
 mod dispatch;
 mod header;
+mod unused;
 
 use touchpaper_core::Unknown;
 use touchpaper_fleet::{
@@ -114,6 +115,9 @@ impl Reading<'_> {
     fn description(self, description: Description<'_>, beside: &[Object<'_>]) -> Judgement {
         let mut judgement = Judgement::from(description.diagnostics);
         judgement.absorb((self.judge)(description.groups));
+        for unused in description.unused {
+            judgement.diagnostics.faults.extend(self.faults_of_unused(unused));
+        }
         let (manifests, deeper) = (&description.manifests, Self { depth: self.depth + 1, ..self });
         if manifests.is_empty() && beside.is_empty() {
             return judgement;

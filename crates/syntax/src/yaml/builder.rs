@@ -41,6 +41,8 @@ pub(super) struct Builder<'r, 's> {
     replayed_bytes: usize,
     /// How many values have been placed.
     placed: u32,
+    /// Whether a repeated key is no fault, and its last value counts.
+    pub(super) keeps_last: bool,
 }
 
 type Outcome = Result<(), Box<Fault>>;
@@ -57,6 +59,7 @@ impl<'r, 's> Builder<'r, 's> {
             recording: Vec::new(),
             replayed_bytes: 0,
             placed: 0,
+            keeps_last: false,
         }
     }
 
@@ -177,8 +180,10 @@ impl<'r, 's> Builder<'r, 's> {
         self.place(Value::new(data, span))
     }
 
-    fn repeated(&mut self, first: &Entry<'_>, second: &Entry<'_>) {
-        if let Some(key) = second.name() {
+    fn repeated(&mut self, first: &mut Entry<'s>, second: &mut Entry<'s>) {
+        if self.keeps_last {
+            std::mem::swap(first, second);
+        } else if let Some(key) = second.name() {
             self.sources.conceal(second.value().span());
             let fault = Fault::new(
                 &rules::DUPLICATE_KEY,

@@ -8,7 +8,8 @@ use touchpaper_core::{Fault, Source, Sources};
 
 use super::builder::{Builder, Token};
 
-pub(super) fn is_json(text: &str) -> bool {
+/// Whether `text` is a JSON object or list.
+pub fn is_json(text: &str) -> bool {
     let text = text.trim_start_matches('\u{feff}');
     text.trim_ascii_start().starts_with(['{', '['])
         && serde_json::from_str::<IgnoredAny>(text).is_ok()

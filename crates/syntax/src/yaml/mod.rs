@@ -11,6 +11,7 @@ use touchpaper_core::{Data, Fault, Source, Sources, Text, Value, limits};
 pub use crate::scalar::{typed_1_1, typed_key_1_1};
 use builder::{Builder, Token};
 pub use embedded::embed;
+pub use json::is_json;
 
 /// A stream of documents.
 #[derive(Debug, Default)]
@@ -29,7 +30,17 @@ pub struct Stream<'s> {
 
 /// Reads `source`, expanding aliases and `<<`.
 pub fn parse<'s>(sources: &Sources, source: Source<'s>) -> Stream<'s> {
+    build(sources, source, Builder::new(sources, source))
+}
+
+/// Like [`parse`], for a program that takes the last value of a repeated key.
+pub fn parse_keeping_last<'s>(sources: &Sources, source: Source<'s>) -> Stream<'s> {
     let mut builder = Builder::new(sources, source);
+    builder.keeps_last = true;
+    build(sources, source, builder)
+}
+
+fn build<'s>(sources: &Sources, source: Source<'s>, mut builder: Builder<'_, 's>) -> Stream<'s> {
     let outcome = if source.text().len() > limits::YAML_BYTES {
         Err(Box::new(crate::too_large(source.span(0..0), "YAML", limits::YAML_BYTES)))
     } else if json::is_json(source.text()) {

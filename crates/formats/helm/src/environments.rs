@@ -1,0 +1,152 @@
+//! Finds charts, and the environments of one that nothing is known to deploy.
+
+use touchpaper_core::{Registry, Sources, Value};
+use touchpaper_files::path;
+use touchpaper_format::{Context, Description, Entry, Environment, Outline, recognise::stem};
+use touchpaper_lang_helm::Chart;
+use touchpaper_syntax::yaml;
+
+use crate::{
+    Deployment, Layer,
+    charts::{self, Charts, Values},
+};
+
+/// The folders of a chart whose YAML is never deployed as values.
+const OTHER_FOLDERS: [&str; 9] =
+    ["charts", "ci", "crds", "docs", "example", "examples", "files", "templates", "tests"];
+const HELMS_OWN: [&str; 3] = ["Chart.yaml", "requirements.yaml", "values.yaml"];
+/// How many folders below a chart its values files may lie.
+const DEEPEST: usize = 4;
+/// The words in the name of a values file that only shows what could be set.
+const EXAMPLES: [&str; 4] = ["example", "examples", "sample", "template"];
+/// The words in the name of a values file that lies under each of the others.
+const SHARED: [&str; 4] = ["base", "common", "global", "shared"];
+
+pub(crate) fn owns(name: &str) -> bool {
+    path::base_name(name) == "Chart.yaml"
+}
+
+pub(crate) fn outline(_: &Registry, name: &str, text: &str) -> Outline {
+    let (folder, sources) = (path::folder_of(name), Sources::default());
+    let documents = yaml::parse(&sources, sources.add(name, text)).documents;
+    let dependencies = documents
+        .first()
+        .and_then(|chart| chart.get("dependencies")?.as_list())
+        .unwrap_or_default();
+    let local = dependencies
+        .iter()
+        .filter_map(|entry| entry.get("repository")?.as_str()?.strip_prefix("file://"));
+    let calls = local.chain(["charts"]).map(|path| path::join(folder, path)).collect();
+    // Whether it has to do with Bottlerocket depends on its other files.
+    Outline { has_signs: true, calls, words: Vec::new() }
+}
+
+pub(crate) fn entries(files: &[(&str, &Outline)]) -> Vec<Entry> {
+    let entry = |(name, outline): &(&str, &Outline)| Entry {
+        name: path::folder_of(name).to_owned(),
+        files: vec![(*name).to_owned()],
+        has_signs: outline.has_signs,
+        calls: outline.calls.clone(),
+        ..Entry::default()
+    };
+    files.iter().map(entry).collect()
+}
+
+pub(crate) fn describe<'s>(cx: Context<'s>, entries: &[&Entry]) -> Description<'s> {
+    let (mut charts, mut description) = (Charts::new(cx), Description::default());
+    for entry in entries {
+        let Some(opened) = charts.open(&entry.name) else { continue };
+        let environments = match &entry.environments[..] {
+            [] => guess(cx, &entry.name, &opened.chart),
+            named => named.to_vec(),
+        };
+        let span = opened.chart.span();
+        let deploy = |environment: Environment| Deployment {
+            environment: Some(environment.name),
+            values: environment
+                .files
+                .into_iter()
+                .map(|name| Layer::File { name, span, is_optional: false })
+                .collect(),
+            ..Deployment::default()
+        };
+        let deployments: Vec<_> = environments.into_iter().map(deploy).collect();
+        description.absorb(charts::describe(cx, &opened, &deployments, Values::Guessed));
+    }
+    description
+}
+
+/// One for each values file, or else one for the defaults.
+fn guess(cx: Context<'_>, folder: &str, chart: &Chart<'_>) -> Vec<Environment> {
+    let shown = if folder.is_empty() { "." } else { folder };
+    let paths =
+        other_files(cx, folder).into_iter().filter(|file| is_values_file(cx, folder, chart, file));
+    let (shared, own): (Vec<String>, Vec<String>) = paths.partition(|file| has_word(file, &SHARED));
+    if own.is_empty() {
+        let files = shared.iter().map(|file| path::join(folder, file)).collect();
+        return vec![Environment { name: shown.into(), files }];
+    }
+    let environment = |file: &String| {
+        let below = shared.iter().filter(|layer| path::is_within(file, path::folder_of(layer)));
+        let files = below.chain([file]).map(|file| path::join(folder, file)).collect();
+        Environment { name: format!("{shown} ({file})").into(), files }
+    };
+    own.iter().map(environment).collect()
+}
+
+/// The paths within a chart of its files, in order, but for Helm's own and those of other charts.
+/// `.helmignore` often names values files, so it does not count.
+fn other_files(cx: Context<'_>, folder: &str) -> Vec<String> {
+    let (mut paths, mut folders) = (Vec::new(), vec![String::new()]);
+    while let Some(below) = folders.pop() {
+        let within = |name: String| path::join(&below, path::base_name(&name));
+        let files = cx.files.files_in(&path::join(folder, &below));
+        if !below.is_empty() && files.iter().any(|name| owns(name)) {
+            continue;
+        }
+        paths.extend(
+            files.into_iter().map(within).filter(|path| !HELMS_OWN.contains(&path.as_str())),
+        );
+        let may_hold_values = |path: &String| {
+            !OTHER_FOLDERS.contains(&path.as_str())
+                && !path::base_name(path).starts_with('.')
+                && path.matches('/').count() < DEEPEST
+        };
+        folders.extend(
+            cx.files
+                .folders_in(&path::join(folder, &below))
+                .into_iter()
+                .map(within)
+                .filter(may_hold_values),
+        );
+    }
+    paths.sort_unstable();
+    paths
+}
+
+fn has_word(file: &str, words: &[&str]) -> bool {
+    path::base_name(file).split(['-', '_', '.']).any(|word| words.contains(&word))
+}
+
+/// `file` is a path within the chart.
+fn is_values_file(cx: Context<'_>, folder: &str, chart: &Chart<'_>, file: &str) -> bool {
+    let is_hidden = path::base_name(file).starts_with('.');
+    if !file.ends_with(".yaml") && !file.ends_with(".yml") || is_hidden || has_word(file, &EXAMPLES)
+    {
+        return false;
+    }
+    let Ok(source) = cx.files.text(&path::join(folder, file)) else { return false };
+    let stream = yaml::parse_keeping_last(cx.sources, source);
+    let is_named_so = file.starts_with("values/") || stem(file).contains("values");
+    let is_object = |document: &Value<'_>| {
+        document.get("apiVersion").is_some() && document.get("kind").is_some()
+    };
+    match stream.documents.first() {
+        // SOPS has encrypted it.
+        Some(document) if is_object(document) || document.get("sops").is_some() => false,
+        Some(document) => {
+            is_named_so || document.entries().any(|entry| chart.takes_key(entry.key().as_str()))
+        }
+        None => is_named_so,
+    }
+}

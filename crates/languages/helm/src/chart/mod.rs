@@ -1,0 +1,120 @@
+//! A chart, read and parsed once for all of its releases.
+
+mod catalog;
+mod family;
+mod folder;
+mod ignore;
+mod outline;
+
+pub(crate) use catalog::{Catalog, Interest, Listed, Shared};
+pub(crate) use family::{Family, Member};
+pub use folder::read_values;
+pub(crate) use ignore::glob;
+use touchpaper_core::{Budget, Fault, Source, Span, Value};
+use touchpaper_files::Reader;
+
+/// A chart with its local subcharts.
+pub struct Chart<'s> {
+    pub(crate) family: Family<'s>,
+    pub(crate) catalog: Catalog,
+    words: Vec<String>,
+}
+
+impl<'s> Chart<'s> {
+    /// The chart in `folder`, if that has a `Chart.yaml`.
+    ///
+    /// Only the templates that may print one of the wanted `words`, such as a kind of object, will be
+    /// run. No fix will edit what the others use.
+    pub fn open(
+        reader: &Reader<'s>,
+        budget: &Budget,
+        folder: &str,
+        words: Vec<String>,
+    ) -> Option<Self> {
+        let family = Family::load(reader, budget, folder)?;
+        let catalog = Catalog::new(reader.sources(), &family, &words);
+        Some(Self { family, catalog, words })
+    }
+
+    /// The start of its `Chart.yaml`.
+    pub fn span(&self) -> Span {
+        self.family.members[0].folder.start
+    }
+
+    /// Its folder, and then those of its subcharts.
+    pub fn folders(&self) -> impl Iterator<Item = &str> {
+        self.family.members.iter().map(|member| member.folder.name.as_str())
+    }
+
+    /// Each file of templates, with those of its subcharts and those that cannot be parsed.
+    pub fn template_files(&self) -> impl Iterator<Item = Source<'s>> {
+        self.family.members.iter().flat_map(|member| {
+            let broken = member.folder.broken.iter().map(|(source, _)| *source);
+            member.folder.templates.iter().map(|file| file.source).chain(broken)
+        })
+    }
+
+    /// The default values of its subcharts, and then its own.
+    pub fn defaults(&self) -> impl Iterator<Item = &Value<'s>> {
+        self.family.members.iter().rev().flat_map(|member| &member.folder.defaults)
+    }
+
+    /// Whether a values file could set something under `key`.
+    pub fn takes_key(&self, key: &str) -> bool {
+        self.catalog.fields.contains(key)
+            || self.family.members[0].folder.defaults.iter().any(|layer| layer.get(key).is_some())
+    }
+
+    /// Whether the value under these `keys` may go to a template that is not run, or to a subchart that is not there.
+    pub fn may_use_unseen(&self, keys: &[&str]) -> bool {
+        let is_for_absent = self.family.absent.is_some()
+            && keys.first().is_some_and(|top| !self.catalog.fields.contains(*top));
+        is_for_absent || keys.iter().any(|key| self.catalog.shared.has_key(key))
+    }
+
+    /// Whether it may print one of the wanted words, given these layers of `values`.
+    pub fn may_print_wanted(&self, values: &[Value<'_>]) -> bool {
+        let has = |wanted: fn(Interest) -> bool| {
+            self.catalog.templates.iter().any(|listed| wanted(listed.interest))
+        };
+        let mut broken = self.family.members.iter().flat_map(|member| &member.folder.broken);
+        has(|interest| matches!(interest, Interest::Prints | Interest::Uncalled))
+            || has(|interest| matches!(interest, Interest::ByValues { .. }))
+                && self.values_mention_a_word(values)
+            || broken.any(|(source, _)| self.is_wanted(source.text()))
+    }
+
+    fn is_wanted(&self, text: &str) -> bool {
+        self.words.iter().any(|word| text.contains(word.as_str()))
+    }
+
+    pub(crate) fn values_mention_a_word(&self, values: &[Value<'_>]) -> bool {
+        let is_wanted = |text: &str| self.is_wanted(text);
+        values.iter().any(|layer| has_string(layer, &is_wanted))
+            || self.defaults().any(|layer| has_string(layer, &is_wanted))
+    }
+
+    /// The templates and default values that Helm cannot read.
+    pub fn faults(&self) -> Vec<Fault> {
+        let folders = self.family.members.iter().map(|member| &member.folder);
+        folders
+            .flat_map(|folder| folder.broken.iter().map(|(_, fault)| fault).chain(&folder.faults))
+            .cloned()
+            .collect()
+    }
+}
+
+/// Whether any string in `value`, at any depth, is wanted.
+pub fn has_string(value: &Value<'_>, is_wanted: &dyn Fn(&str) -> bool) -> bool {
+    match value.as_text() {
+        Some(text) => is_wanted(text.as_str()),
+        None => {
+            value.entries().any(|entry| has_string(entry.value(), is_wanted))
+                || value
+                    .as_list()
+                    .unwrap_or_default()
+                    .iter()
+                    .any(|item| has_string(item, is_wanted))
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Whether a file is a log, by how it starts.
+
+use touchpaper_format::recognise::readable;
+
+use crate::log::{instance_id, without_escapes};
+
+const HEAD_BYTES: usize = 4096;
+const HEAD_LINES: usize = 24;
+
+/// How the firmware, the boot loader, systemd and `journalctl` start their lines.
+const STARTS: [&str; 15] = [
+    "[  OK  ]",
+    "[FAILED]",
+    "[DEPEND]",
+    "Booting `",
+    "Welcome to Bottlerocket OS ",
+    "Welcome to GRUB",
+    "EFI stub:",
+    "UEFI firmware",
+    "Starting ",
+    "Mounting ",
+    "See 'systemctl ",
+    "early-boot-config[",
+    "-- Boot ",
+    "-- Journal begins",
+    "-- Logs begin",
+];
+
+pub(crate) fn is_log(bytes: &[u8]) -> bool {
+    let head = readable(&bytes[..bytes.len().min(HEAD_BYTES)]);
+    let head = head.trim_start_matches('\u{feff}').trim_start();
+    if let Some(fields) = head.strip_prefix('{') {
+        return is_console_output(fields);
+    }
+    let mut lines = head.lines().filter(|line| !line.trim().is_empty()).take(HEAD_LINES);
+    let Some(first) = lines.next() else { return false };
+    if instance_id(first).is_some() || is_log_line(first) {
+        return true;
+    }
+    // EC2 keeps only the end of a log, so it may start anywhere.
+    let (logged, other): (Vec<_>, Vec<_>) = lines.partition(|line| is_log_line(line));
+    logged.len() > other.len() + 1
+}
+
+/// Whether JSON starts with the fields that `aws ec2 get-console-output` prints.
+fn is_console_output(fields: &str) -> bool {
+    let starts = ["\"InstanceId\"", "\"Output\"", "\"Timestamp\""];
+    starts.iter().any(|name| fields.trim_start().starts_with(name)) && fields.contains("\"Output\"")
+}
+
+fn is_log_line(line: &str) -> bool {
+    let line = without_escapes(line);
+    let line = line.trim_start();
+    STARTS.iter().any(|start| line.starts_with(start)) || has_uptime(line) || has_date(line)
+}
+
+/// `[    3.514207] …`
+fn has_uptime(line: &str) -> bool {
+    let seconds = line.strip_prefix('[').and_then(|rest| rest.split_once("] "));
+    let parts = seconds.and_then(|(seconds, _)| seconds.trim_start().split_once('.'));
+    parts.is_some_and(|(whole, micros)| is_digits(whole) && is_digits(micros) && micros.len() == 6)
+}
+
+/// `Mar 04 10:11:12 …`
+fn has_date(line: &str) -> bool {
+    let mut words = line.split_ascii_whitespace();
+    let (Some(month), Some(day), Some(time)) = (words.next(), words.next(), words.next()) else {
+        return false;
+    };
+    let is_month = month.len() == 3 && month.starts_with(|first: char| first.is_ascii_uppercase());
+    let is_time = time.split(':').count() == 3 && time.split([':', '.']).all(is_digits);
+    is_month && is_digits(day) && is_time
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_log;
+
+    #[test]
+    fn a_log_is_told_from_what_merely_quotes_one() {
+        let line = "[    3.514207] early-boot-config[1287]: failed\n";
+        for (text, expected) in [
+            (line.to_owned(), true),
+            (format!("of a line that was cut\n{}", line.repeat(3)), true),
+            ("\u{feff}[\x1b[0;32m  OK  \x1b[0m] Started Kubelet.\r\n".into(), true),
+            ("Mar 04 10:11:12 host systemd[1]: Starting Kubelet...".into(), true),
+            (r#"{"InstanceId": "i-0123456789abcdef0", "Output": ""}"#.into(), true),
+            (r#"{"InstanceId": "i-0123456789abcdef0", "UserData": {}}"#.into(), false),
+            (format!("[settings]\nmotd = '''\n{line}Welcome to Bottlerocket OS 1\n'''\n"), false),
+            (format!("# {line}[settings]\n"), false),
+            (String::new(), false),
+        ] {
+            assert_eq!(is_log(text.as_bytes()), expected, "{text}");
+        }
+    }
+}

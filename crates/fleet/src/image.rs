@@ -1,6 +1,6 @@
 //! What a node group boots, as far as that is known.
 
-use touchpaper_core::{HOLE, Release, Span, Target, Variant, Variants};
+use touchpaper_core::{Architecture, HOLE, Release, Span, Target, Variant, Variants};
 
 use crate::signs::mentions_bottlerocket;
 
@@ -14,15 +14,6 @@ pub enum System {
     /// The user data has to speak for itself.
     #[default]
     Unknown,
-}
-
-/// A processor's architecture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Architecture {
-    /// Intel's and AMD's.
-    X86_64,
-    /// Graviton.
-    Arm64,
 }
 
 /// An image. Each part is known or not.
@@ -81,7 +72,7 @@ impl Image {
         let target = target_in(name).unwrap_or(open.target);
         let floats = target.stated_release() == Some(Release::LATEST)
             || name.ends_with("-*") && target.stated_release().is_none();
-        Self { target, architecture: Architecture::named_in(&lowercase), floats, ..open }
+        Self { target, architecture: architecture_in(&lowercase), floats, ..open }
     }
 
     /// The image that EKS picks for an AMI type, such as `BOTTLEROCKET_x86_64_NVIDIA`, which may
@@ -110,7 +101,7 @@ impl Image {
             Variant::among(family, minor).with_fips(name.contains("fips"))
         };
         let target = Target::new(release.and_then(|release| release.parse().ok()), Some(variant));
-        Self { architecture: Architecture::named_in(&name), ..Self::bottlerocket(target, span) }
+        Self { architecture: architecture_in(&name), ..Self::bottlerocket(target, span) }
     }
 
     /// What holds whichever of the two is booted.
@@ -127,14 +118,12 @@ impl Image {
     }
 }
 
-impl Architecture {
-    fn named_in(lowercase: &str) -> Option<Self> {
-        let is_arm = ["aarch64", "arm64", "arm_64"].iter().any(|word| lowercase.contains(word));
-        match (lowercase.contains("x86_64"), is_arm) {
-            (true, false) => Some(Self::X86_64),
-            (false, true) => Some(Self::Arm64),
-            _ => None,
-        }
+fn architecture_in(lowercase: &str) -> Option<Architecture> {
+    let is_arm = ["aarch64", "arm64", "arm_64"].iter().any(|word| lowercase.contains(word));
+    match (lowercase.contains("x86_64"), is_arm) {
+        (true, false) => Some(Architecture::X86_64),
+        (false, true) => Some(Architecture::Arm64),
+        _ => None,
     }
 }
 

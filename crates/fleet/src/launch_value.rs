@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use touchpaper_core::{Entry, Table, Value};
+
 /// Something outside the manifests that rendering needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -70,6 +72,16 @@ impl LaunchValue {
     /// Its keys, without `settings`.
     pub fn keys(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.path.split('.').chain(self.key.as_deref())
+    }
+
+    /// Settings that hold only this one, with `stand_in` as its value.
+    pub fn as_table(&self, stand_in: &Value<'_>) -> Table<'static> {
+        let holding = |key: &str, value| {
+            Table::from_entries(vec![Entry::new(key.to_owned(), value)], |_, _| ())
+        };
+        let mut keys = self.keys().rev();
+        let innermost = holding(keys.next().unwrap_or_default(), stand_in.owned());
+        keys.fold(innermost, |inner, key| holding(key, Value::from(inner)))
     }
 
     /// The key that the user chose, if it lies in the table at `path`.

@@ -44,7 +44,9 @@ impl Conformer<'_> {
             (Some(home), _) => fault.help(home.help(key)),
             (None, Some(Retyped { value, certain })) => {
                 let text = Inline(&value).to_string();
-                let fault = match (place.is_secret(), trail.is_item()) {
+                let is_secret =
+                    place.is_secret() || place.setting.secret_items_of(&value).next().is_some();
+                let fault = match (is_secret, trail.is_item()) {
                     (true, _) => fault.help(format!("write it as {}", value.data.type_name())),
                     (false, true) => fault.help(format!("write `{text}`")),
                     (false, false) => {

@@ -61,7 +61,7 @@ impl Effective<'_> {
             if !is_left_out && old != new {
                 changes.push(DefaultChange {
                     keys: keys.iter().map(|key| (*key).to_owned()).collect(),
-                    key: crate::conceal(&after.key),
+                    key: after.key,
                     old,
                     new,
                 });

@@ -7,9 +7,11 @@ use std::collections::BTreeMap;
 pub use changes::DefaultChange;
 
 use crate::{
-    Data, Image, InstanceType, Registry, Release, Setting, Span, Table, Target, Variants,
+    Data, Image, Inline, InstanceType, Registry, Release, Setting, Span, Table, Target, Variants,
+    conceal,
     defaults::{Basis, Outcome, Provenance},
     model::{Branch, Step},
+    report::has_userinfo,
     shown_path,
 };
 
@@ -123,7 +125,8 @@ impl<'e> Effective<'e> {
             outcome: Outcome::of(&entry.value),
             provenance: Provenance::Written,
             span: entry.key.span.or(entry.value.span),
-            is_secret: self.registry.is_secret(keys, &entry.value),
+            is_secret: self.registry.is_secret(keys, &entry.value)
+                || has_userinfo(&Inline(&entry.value).to_string()),
         }
     }
 
@@ -209,7 +212,7 @@ impl<'e> Effective<'e> {
 }
 
 fn full_key(keys: &[&str]) -> String {
-    shown_path(["settings"].iter().chain(keys).copied())
+    conceal(&shown_path(["settings"].iter().chain(keys).copied()))
 }
 
 /// Those of `variants` that take every key of `table`. A key that none takes rules nothing out.

@@ -148,6 +148,8 @@ mod tests {
             ("m12gd.large", Some(Arm64)),
             ("g12e.large", Some(X86_64)),
             ("p6e-gb200.36xlarge", Some(Arm64)),
+            ("im4gn.large", Some(Arm64)),
+            ("m7i-flex.large", Some(X86_64)),
             ("large", None),
             ("var.type", None),
             ("mac2.metal", None),

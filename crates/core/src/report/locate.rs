@@ -34,20 +34,8 @@ impl Sources {
         self.conceal_passed_secrets();
         let spans = faults.iter().flat_map(|fault| [Some(fault.span), fault.related_span()]);
         let concealed = self.marked(Mark::Concealed);
-        let attributions = self.attributions();
-        let moves: HashMap<Span, Span> = spans
-            .clone()
-            .flatten()
-            .filter_map(|span| Some((span, attributions.of(self.resolve(span))?)))
-            .collect();
-        let mut places = self.places(spans.flatten().chain(moves.values().copied()), &concealed);
-        for (span, written) in &moves {
-            if let Some((there, allowed)) = places.get(written).cloned()
-                && let Some(place) = places.get_mut(span)
-            {
-                *place = (Location { excerpt: place.0.excerpt.clone(), ..there }, allowed);
-            }
-        }
+        let moves = self.moves(spans.clone().flatten());
+        let places = self.places_after(&moves, spans.flatten(), &concealed);
         let pinned = self.marked(Mark::Pinned);
         let mut newlines = HashMap::new();
         let mut allowed_within = HashMap::new();
@@ -120,6 +108,39 @@ impl Sources {
             }
         };
         faults.into_iter().map(finding).collect()
+    }
+
+    /// The location of each of `spans` that has one.
+    pub fn locations(&self, spans: &[Span]) -> HashMap<Span, Location> {
+        self.conceal_passed_secrets();
+        let moves = self.moves(spans.iter().copied());
+        let places =
+            self.places_after(&moves, spans.iter().copied(), &self.marked(Mark::Concealed));
+        places.into_iter().map(|(span, (location, _))| (span, location)).collect()
+    }
+
+    /// Where each of `spans` is reported, if that is not where it stands.
+    fn moves(&self, spans: impl Iterator<Item = Span>) -> HashMap<Span, Span> {
+        let attributions = self.attributions();
+        spans.filter_map(|span| Some((span, attributions.of(self.resolve(span))?))).collect()
+    }
+
+    /// Like [`places`](Self::places), with each span that `moves` keeping its own excerpt.
+    fn places_after(
+        &self,
+        moves: &HashMap<Span, Span>,
+        spans: impl Iterator<Item = Span>,
+        concealed: &[Span],
+    ) -> HashMap<Span, (Location, Allowed<'_>)> {
+        let mut places = self.places(spans.chain(moves.values().copied()), concealed);
+        for (span, written) in moves {
+            if let Some((there, allowed)) = places.get(written).cloned()
+                && let Some(place) = places.get_mut(span)
+            {
+                *place = (Location { excerpt: place.0.excerpt.clone(), ..there }, allowed);
+            }
+        }
+        places
     }
 
     /// Each span's location, and the codes that a comment allows there.

@@ -4,7 +4,7 @@ use touchpaper_core::{Budget, Fault, Gzip, Node, Rule, Table, rules};
 
 use super::{Engine, JudgedGroup, placeholders};
 use crate::{
-    Diagnostics, Digest, System,
+    Diagnostics, Digest, LaunchValue, System,
     launch::{ClusterDetails, Launch},
     rules::{NO_SUCH_IMAGE, UNRESOLVED_REFERENCE},
     user_data::Generated,
@@ -36,6 +36,7 @@ impl Described<'_> {
     /// The group, with only the faults that hold whatever is not seen.
     fn finish(self) -> JudgedGroup {
         let Self { mut group, has_gaps, waived, .. } = self;
+        group.has_gaps = has_gaps;
         let environment = group.environment.as_ref();
         group.diagnostics.change_faults(|fault| {
             let is_excused =
@@ -81,7 +82,12 @@ impl Engine<'_> {
         if let Some(own) = node.tables().next() {
             found.faults.extend(launch.check_settings(self.sources, own));
         }
+        group.is_merged_by_eks = matches!(launch.cluster_details, ClusterDetails::MergedByEks(_));
+        let is_max_pods = |value: &LaunchValue| value.keys().eq(["kubernetes", "max-pods"]);
         let surroundings = node.surroundings_mut();
+        surroundings.instance_types.clone_from(&launch.instance_types);
+        surroundings.launcher_sets_max_pods =
+            group.is_merged_by_eks || group.launch_values.iter().any(is_max_pods);
         surroundings.region.clone_from(&launch.region);
         surroundings.has_known_maker = !matches!(launch.cluster_details, ClusterDetails::Unknown);
 

@@ -1,10 +1,19 @@
 //! What the engine returns.
 
-use touchpaper_core::{Fault, Inline, Span, Table, Target, Text, limits};
+use touchpaper_core::{Data, Fault, Inline, Span, Table, Target, Text, Value, limits};
 
 use crate::{
     Delivery, Diagnostics, Digest, EnvironmentName, Fact, Image, LaunchValue, System, Visibility,
 };
+
+/// What EKS gives a managed group's nodes unless their user data does.
+const WRITTEN_BY_EKS: [&str; 5] = [
+    "kubernetes.api-server",
+    "kubernetes.cluster-certificate",
+    "kubernetes.cluster-dns-ip",
+    "kubernetes.cluster-name",
+    "kubernetes.max-pods",
+];
 
 /// A node group after judging, or one alternative of one.
 #[derive(Clone, Default)]
@@ -47,6 +56,10 @@ pub struct JudgedGroup {
     pub launch_values: Vec<LaunchValue>,
     /// What the caller would have to supply to render it.
     pub missing_facts: Vec<Fact>,
+    /// Whether EKS lays its user data over settings of its own.
+    pub is_merged_by_eks: bool,
+    /// Whether it may have more settings than are seen.
+    pub has_gaps: bool,
     /// Its own faults and unknowns.
     pub diagnostics: Diagnostics,
 }
@@ -65,6 +78,30 @@ impl JudgedGroup {
             self.condition,
             self.delivery.digest(),
         ))
+    }
+
+    /// The settings that it gets only at launch, and that the inputs do not decide.
+    pub fn left_to_launcher(&self) -> Vec<LaunchValue> {
+        let mut left = self.launch_values.clone();
+        left.extend(self.missing_facts.iter().map(|fact| LaunchValue::from(*fact)));
+        if self.is_merged_by_eks {
+            let unset = WRITTEN_BY_EKS.iter().filter(|path| self.settings.find(path).is_none());
+            left.extend(unset.map(|path| LaunchValue::new(path, None, "EKS writes it")));
+        }
+        left
+    }
+
+    /// All the settings that reach it in any way, with an unknown for each that is
+    /// [left to its launcher](Self::left_to_launcher).
+    pub fn all_settings(&self) -> Table<'_> {
+        let mut settings = self.settings.borrowed();
+        let registered = self.registered.as_ref().map(Table::borrowed);
+        let unknown = Value::new(Data::Unknown, Span::NONE);
+        let left = self.left_to_launcher();
+        for table in registered.into_iter().chain(left.iter().map(|one| one.as_table(&unknown))) {
+            settings.merge(table, &mut |_, _, _| ());
+        }
+        settings
     }
 
     /// Whether the two contradict each other on the release or variant. Mere silence is no move.

@@ -35,6 +35,8 @@ pub struct Object<'d> {
     pub has_gaps: bool,
     /// Whether it is laid over another object.
     pub is_patch: bool,
+    /// All the documents of its file or build, such as the ConfigMaps that it may refer to.
+    pub neighbours: &'d [Value<'d>],
 }
 
 /// A mapping that is no object of any format's: a ConfigMap, a chart's values, a CloudFormation template.

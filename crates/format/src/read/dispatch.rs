@@ -119,6 +119,7 @@ impl<'r> Reading<'r> {
                     unseen_lines: text.unseen_lines,
                     has_gaps: has_gaps(text),
                     is_patch: matches!(manifest.used_as, Use::Patch | Use::Quoted),
+                    neighbours: &text.stream.documents,
                 });
             }
             is_ours.push(sorted.objects.len() > before);

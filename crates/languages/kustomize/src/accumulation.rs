@@ -48,6 +48,8 @@ impl<'s> Patch<'s> {
 #[derive(Clone, Default)]
 pub(crate) struct Accumulation<'s> {
     pub(crate) objects: Vec<Object<'s>>,
+    /// What is of interest in the objects and charts that are not followed, as it is written.
+    pub(crate) unfollowed: Vec<Object<'s>>,
     pub(crate) unknown_parts: Vec<UnknownPart>,
     pub(crate) configuration: Configuration,
     pub(crate) vars: Vec<Value<'s>>,
@@ -62,13 +64,14 @@ pub(crate) struct Accumulation<'s> {
 impl<'s> Accumulation<'s> {
     /// Adds a copy of a base.
     pub(crate) fn absorb(&mut self, cx: &Context<'s>, base: &Self, cause: Span) -> Outcome {
-        let objects: usize = base.objects.iter().map(Object::weight).sum();
+        let objects: usize = base.objects.iter().chain(&base.unfollowed).map(Object::weight).sum();
         let notes = base.files.len() + base.patches.len() + base.failures.len() + base.faults.len();
         let others = base.unknown_parts.len() + base.configuration.weight() + base.vars.len();
         cx.spend(1 + objects + notes + others, cause)?;
         self.objects.extend_from_slice(&base.objects);
         self.unknown_parts.extend_from_slice(&base.unknown_parts);
         self.configuration.merge(&base.configuration);
+        self.unfollowed.extend_from_slice(&base.unfollowed);
         self.vars.extend_from_slice(&base.vars);
         self.has_schema |= base.has_schema;
         self.files.extend_from_slice(&base.files);

@@ -1,15 +1,17 @@
 //! Whole builds.
 
-use touchpaper_core::{Budget, Data, Fault, Source, Span, Table, Value, limits};
+use touchpaper_core::{Budget, Data, Fault, Fingerprint, Source, Span, Table, Value, limits};
 use touchpaper_files::{Reader, path};
+use touchpaper_syntax::yaml;
 
 use crate::{
     accumulation::{Accumulation, Patch, UnknownPart},
     context::{Context, Failure, Interest, Outcome},
-    fields::{change_scalars, is_null, list, text_of},
+    fields::{change_scalars, is_null},
     flux::Variables,
     generate, kustomization,
     object::Object,
+    placeholders::Placeholders,
     resources::Resources,
     scalar,
     transform::references,
@@ -25,6 +27,8 @@ pub struct Builder<'s> {
 pub struct Build<'s> {
     /// Its custom resources, ConfigMaps and Secrets.
     pub objects: Vec<Object<'s>>,
+    /// Its charts, and its objects of Kubernetes' other kinds, as they are written: those of interest.
+    pub unfollowed: Vec<Object<'s>>,
     /// What may add or alter objects unseen.
     pub unknown_parts: Vec<UnknownPart>,
     /// Its kustomizations, and the files that they list as resources or configuration.
@@ -59,14 +63,17 @@ impl<'s> Builder<'s> {
             .is_some_and(|stream| stream.documents.first().is_some_and(kustomization::is_component))
     }
 
-    /// The names of the files and folders whose objects the kustomization of `folder` takes in.
-    pub fn includes(&self, folder: &str) -> Vec<String> {
-        let Some(file) = self.file_in(folder) else { return Vec::new() };
-        let stream = self.cx().parse_file(file);
-        let Some(kustomization) = stream.documents.first() else { return Vec::new() };
-        let keys = ["resources", "bases", "components", "generators", "transformers"];
-        let named = keys.iter().flat_map(|key| list(kustomization, key));
-        named.map(|named| path::join(folder, text_of(named))).collect()
+    /// The objects of `files` as they are written, as `kubectl apply` takes them.
+    pub fn read(&self, files: &[String]) -> Build<'s> {
+        let (cx, mut all) = (self.cx(), Accumulation::default());
+        for file in files.iter().filter_map(|name| cx.reader.text(name).ok()) {
+            let stream = self.resources.parse(&mut all, file);
+            if cx.spend(stream.values, file.whole()).is_ok() {
+                let objects = yaml::objects(&stream.documents).into_iter().cloned();
+                all.objects.extend(objects.map(Object::new));
+            }
+        }
+        self.result(all)
     }
 
     /// Builds `folder`, with `edits` to the fields of its kustomization: lists grow, tables merge and
@@ -86,11 +93,24 @@ impl<'s> Builder<'s> {
         }
         let outcome = self.finish(&mut all);
         all.note_alteration(self.cx(), &Table::default().into(), outcome);
-        let Accumulation { objects, unknown_parts, files, patches, mut failures, faults, .. } = all;
+        self.result(all)
+    }
+
+    fn result(&self, all: Accumulation<'s>) -> Build<'s> {
+        let Accumulation {
+            objects,
+            unfollowed,
+            unknown_parts,
+            files,
+            patches,
+            mut failures,
+            faults,
+            ..
+        } = all;
         failures.sort_unstable();
         failures.dedup();
         let objects = if self.cx().budget.is_overrun() { Vec::new() } else { objects };
-        Build { objects, unknown_parts, files, patches, failures, faults }
+        Build { objects, unfollowed, unknown_parts, files, patches, failures, faults }
     }
 
     /// The YAML files at any depth of `folder` and the folders with a kustomization, from `top`.
@@ -101,16 +121,31 @@ impl<'s> Builder<'s> {
             Some(Value::from(relative.to_owned()).at(file?.span(0..0)))
         };
         let mut files = reader.files_in(folder);
-        files.retain(|name| name.ends_with(".yaml") || name.ends_with(".yml"));
+        files.retain(|name| {
+            (name.ends_with(".yaml") || name.ends_with(".yml")) && self.may_be_resource(name)
+        });
         let mut found: Vec<_> =
             files.iter().filter_map(|name| named(name, reader.text(name).ok())).collect();
-        for inner in reader.folders_in(folder).iter().filter(|_| depth < limits::DEPTH) {
+        let is_open = |inner: &&String| {
+            depth < limits::DEPTH
+                && !is_hidden(inner)
+                && !reader.is_file(&path::join(inner, "Chart.yaml"))
+        };
+        for inner in reader.folders_in(folder).iter().filter(is_open) {
             match named(inner, self.file_in(inner)) {
                 Some(kustomization) => found.push(kustomization),
                 None => found.extend(self.resources_below(top, inner, depth + 1)),
             }
         }
         found
+    }
+
+    /// Flux would fail on other YAML, so something must keep that from it, such as `.sourceignore`.
+    fn may_be_resource(&self, name: &str) -> bool {
+        let Ok(file) = self.cx().reader.text(name) else { return false };
+        let stream = self.cx().parse_file(file);
+        let is_object = |document: &&Value<'_>| document.find("metadata.name").is_some();
+        !is_hidden(name) && yaml::objects(&stream.documents).iter().all(is_object)
     }
 
     fn finish(&self, all: &mut Accumulation<'s>) -> Outcome {
@@ -129,15 +164,46 @@ impl<'s> Builder<'s> {
         })
     }
 
-    /// Fills in Flux's `variables`, in an object that a build gave.
-    pub fn substitute(&self, object: &mut Object<'s>, variables: &Variables<'s>) {
-        variables.substitute(self.cx(), object);
+    /// Fills in Flux's `variables`.
+    pub fn substitute(&self, build: &mut Build<'s>, variables: &Variables<'s>) {
+        build.objects.iter_mut().for_each(|object| variables.substitute(self.cx(), object));
+        for part in &mut build.unknown_parts {
+            let inputs = part.unknown.fingerprint().and(variables.fingerprint_of_all(self.cx()));
+            part.unknown = part.unknown.computed_from(inputs);
+        }
+    }
+
+    /// Makes a hole of each `${x}`, `$X`, `{{ x }}` and `<name>` that is left in `object`.
+    pub fn open_placeholders(&self, object: &mut Object<'s>) {
+        self.open(object, true);
+    }
+
+    /// Makes a hole of each `${x}` alone, for an object whose other text may be meant for Helm.
+    pub fn open_variables(&self, object: &mut Object<'s>) {
+        self.open(object, false);
+    }
+
+    fn open(&self, object: &mut Object<'s>, others: bool) {
+        let placeholders =
+            Placeholders { cx: self.cx(), variables: !object.is_substituted, others };
+        if let Ok(value) = object.edit(self.cx()) {
+            placeholders.open(value);
+        }
+    }
+
+    /// Whether any key or text in `value` speaks of what the caller looks for.
+    pub fn is_of_interest(&self, value: &Value<'_>) -> bool {
+        self.cx().is_of_interest(value)
     }
 
     /// What `value` holds, wherever it is written.
-    pub fn fingerprint(&self, value: &Value<'_>) -> touchpaper_core::Fingerprint {
+    pub fn fingerprint(&self, value: &Value<'_>) -> Fingerprint {
         self.cx().fingerprint(value)
     }
+}
+
+fn is_hidden(name: &str) -> bool {
+    path::base_name(name).starts_with('.')
 }
 
 /// kustomize prints each annotation as a string, and leaves out a table with none.

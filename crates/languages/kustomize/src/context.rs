@@ -9,15 +9,14 @@ use touchpaper_core::{
 use touchpaper_files::{Reader, Unreadable, path};
 use touchpaper_syntax::yaml::{self, Stream};
 
-use crate::fields::{change_scalars, depth_of, each_scalar, text_of};
+use crate::fields::{change_scalars, depth_of, text_of};
 
 /// What the caller looks for in builds. It tells which of their unknown parts matter.
-#[derive(Clone, Copy)]
 pub struct Interest<'s> {
     /// The kinds of object.
-    pub kinds: &'s [&'s str],
+    pub kinds: Vec<&'s str>,
     /// Whether an address, a chart's values or a patch speaks of such objects.
-    pub is_mentioned_in: &'s dyn Fn(&str) -> bool,
+    pub is_mentioned_in: Box<dyn Fn(&str) -> bool + 's>,
 }
 
 /// Why `kustomize build` fails.
@@ -158,13 +157,16 @@ impl<'s> Context<'s> {
         }
     }
 
-    /// Whether any text in `value` speaks of what the caller looks for.
+    /// Whether any key or text in `value` speaks of what the caller looks for.
     pub(crate) fn is_of_interest(&self, value: &Value<'_>) -> bool {
-        let mut is_mentioned = false;
-        each_scalar(value, &mut |scalar| {
-            is_mentioned = is_mentioned || (self.interest.is_mentioned_in)(text_of(scalar));
-        });
-        is_mentioned
+        let is_mentioned_in = &self.interest.is_mentioned_in;
+        match value.data() {
+            Data::List(items) => items.iter().any(|item| self.is_of_interest(item)),
+            Data::Table(table) => table.iter().any(|entry| {
+                is_mentioned_in(entry.key().as_str()) || self.is_of_interest(entry.value())
+            }),
+            _ => is_mentioned_in(text_of(value)),
+        }
     }
 
     pub(crate) fn unknown_value(&self, unknown: Unknown) -> Value<'s> {

@@ -1,6 +1,6 @@
 //! Flux's post-build variables, such as `${region}` and `${size:=10}`.
 
-use std::{collections::HashMap, ops::Range};
+use std::{collections::BTreeMap, ops::Range};
 
 use touchpaper_core::{Data, Entry, Fingerprint, Source, Table, Text, Unknown, Value, limits};
 
@@ -17,7 +17,7 @@ const EXEMPTION: &str = "kustomize.toolkit.fluxcd.io/substitute";
 /// The variables of one Flux Kustomization.
 #[derive(Default)]
 pub struct Variables<'s> {
-    values: HashMap<String, Value<'s>>,
+    values: BTreeMap<String, Value<'s>>,
     /// What the sources that we cannot see are computed from. They may give any other variable.
     unseen: Option<Fingerprint>,
 }
@@ -38,8 +38,14 @@ impl<'s> Variables<'s> {
         self.values.is_empty() && self.unseen.is_none()
     }
 
+    /// What all of them are computed from.
+    pub(crate) fn fingerprint_of_all(&self, cx: &Context<'s>) -> Fingerprint {
+        let names: Vec<_> = self.values.keys().map(String::as_str).collect();
+        self.fingerprint(cx, &names.join(" "))
+    }
+
     /// What the variables that `text` names are computed from.
-    pub(crate) fn fingerprint(&self, cx: &Context<'s>, text: &str) -> Fingerprint {
+    fn fingerprint(&self, cx: &Context<'s>, text: &str) -> Fingerprint {
         let names = text.split(|letter| !is_in_name(letter));
         let values =
             names.filter_map(|name| self.values.get(name)).map(|value| cx.fingerprint(value));
@@ -51,6 +57,7 @@ impl<'s> Variables<'s> {
         if self.is_empty() || is_exempt("labels") || is_exempt("annotations") {
             return;
         }
+        object.is_substituted = true;
         if let Ok(value) = object.edit(cx) {
             Substitution { cx, variables: self }.value(value);
         }

@@ -1,11 +1,12 @@
 //! The file that describes a build.
 
-use touchpaper_core::{Data, Entry, Table, Value};
+use touchpaper_core::{Data, Entry, Sources, Table, Value};
 use touchpaper_files::path;
+use touchpaper_syntax::yaml;
 
 use crate::{
     context::{Context, Failure},
-    fields::{field, list, text},
+    fields::{each_scalar, field, list, text, text_of},
 };
 
 /// What a kustomization's file may be called.
@@ -16,6 +17,7 @@ const FIELDS: &str = "apiVersion bases buildMetadata commonAnnotations commonLab
     helmCharts helmGlobals imageTags images kind labels metadata namePrefix nameSuffix namespace \
     openapi patches patchesJson6902 patchesStrategicMerge replacements replicas resources \
     secretGenerator sortOptions transformers validators vars";
+const LISTS_OF_PATHS: &str = "bases components generators resources transformers";
 const PATCH_FIELDS: &str = "options patch path target";
 const TARGET_FIELDS: &str = "annotationSelector group kind labelSelector name namespace version";
 
@@ -23,6 +25,32 @@ const TARGET_FIELDS: &str = "annotationSelector group kind labelSelector name na
 pub fn is_remote(address: &str) -> bool {
     ["://", "?ref=", "?version=", ".git/"].iter().any(|sign| address.contains(sign))
         || ["git@", "git::", "github.com"].iter().any(|start| address.starts_with(start))
+}
+
+/// The name of each file and folder that the kustomization with this `text` in `folder` may read.
+pub fn named_paths(folder: &str, text: &str) -> Vec<String> {
+    let sources = Sources::default();
+    let stream = yaml::parse(&sources, sources.add("", text));
+    let mut names = Vec::new();
+    for entry in stream.documents.iter().take(1).flat_map(Value::entries) {
+        let key = entry.key().as_str();
+        let are_paths = LISTS_OF_PATHS.split(' ').any(|name| name.eq_ignore_ascii_case(key));
+        each_scalar(entry.value(), &mut |scalar| {
+            // A generator's file may have its key before it.
+            let written = text_of(scalar).rsplit('=').next().unwrap_or_default();
+            let has_ending = path::base_name(written).contains('.');
+            if (are_paths || has_ending)
+                && !written.contains([' ', '\n', ':'])
+                && !is_remote(text_of(scalar))
+            {
+                names.push(path::join(folder, written));
+            }
+        });
+    }
+    names.sort_unstable();
+    names.dedup();
+    names.retain(|name| name != folder);
+    names
 }
 
 /// The name of the kustomization file in `folder`.

@@ -22,6 +22,8 @@ pub struct Object<'s> {
     /// Whether it was generated, and its name is to end in a hash of its content.
     pub(crate) needs_hash: bool,
     pub(crate) quirks: Quirks,
+    /// Whether Flux has filled in its variables.
+    pub(crate) is_substituted: bool,
 }
 
 /// What tells an object from the others.
@@ -72,6 +74,7 @@ impl<'s> Object<'s> {
             prefixes: Vec::new(),
             suffixes: Vec::new(),
             needs_hash: false,
+            is_substituted: false,
             quirks: Quirks::default(),
         }
     }
@@ -97,6 +100,11 @@ impl<'s> Object<'s> {
     /// All of it.
     pub fn value(&self) -> &Value<'s> {
         &self.value
+    }
+
+    /// All of it, by value.
+    pub fn into_value(self) -> Value<'s> {
+        Rc::unwrap_or_clone(self.value)
     }
 
     /// The group of its `apiVersion`.

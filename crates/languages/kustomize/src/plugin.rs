@@ -7,6 +7,7 @@ use crate::{
     accumulation::Accumulation,
     context::Context,
     fields::{each_scalar, field, list, text, text_of},
+    object::Object,
 };
 
 struct Inputs<'c, 's> {
@@ -67,11 +68,14 @@ impl<'s> Accumulation<'s> {
     }
 
     /// Notes the charts of a kustomization.
-    pub(crate) fn add_charts(&mut self, cx: &Context<'s>, kustomization: &Value<'_>, folder: &str) {
+    pub(crate) fn add_charts(&mut self, cx: &Context<'s>, kustomization: &Value<'s>, folder: &str) {
         let home = field(kustomization, "helmGlobals").and_then(|all| field(all, "chartHome"));
         let home = path::join(folder, home.map_or("charts", text_of));
         let older = list(kustomization, "helmChartInflationGenerator");
         for chart in list(kustomization, "helmCharts").iter().chain(older) {
+            if cx.is_of_interest(chart) {
+                self.unfollowed.push(Object::new(chart.clone()));
+            }
             let mut inputs = Inputs::of(cx, chart, folder);
             inputs.add_folder(&path::join(&home, text(chart, "name")), 0);
             let reason = "kustomize would run Helm for this chart, so its objects are not known";

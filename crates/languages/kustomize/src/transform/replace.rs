@@ -15,6 +15,7 @@ use crate::{
     splice::Splice,
 };
 
+const ANOTHER_TYPE: &str = "this replaces a value of another type, which kustomize may refuse";
 const DEFAULT_PATH: &str = "metadata.name";
 
 impl<'s> Transform<'_, 's> {
@@ -130,7 +131,9 @@ impl<'s> Transform<'_, 's> {
                         None => cx.copy(value, path.depth())?,
                     };
                     overwrite(cx, field, new, is_new);
-                    if is_new && matches!(field.data(), Data::Plain(_)) {
+                    if is_new
+                        && matches!(field.data(), Data::Plain(text) if scalar::typed(text).is_some())
+                    {
                         // A place of its own tells it from its source.
                         *field = cx.slice(cx.source_of(field), 0..text_of(field).len());
                         scalar::unquote(field);
@@ -170,9 +173,11 @@ fn overwrite<'s>(cx: &Context<'s>, field: &mut Value<'s>, mut new: Value<'s>, is
         _ => None,
     };
     if is_new {
-        if !text_of(&new).contains('\n') {
+        if !text_of(&new).is_empty() && !text_of(&new).contains('\n') {
             scalar::unquote(&mut new);
         }
+    } else if !is_scalar(field) && is_scalar(&new) {
+        cx.obscure(&mut new, cx.fingerprint(field), ANOTHER_TYPE);
     } else if !is_scalar(field) || is_unknown(field) || is_unknown(&new) {
         // It is replaced whole.
     } else if let Some(kept_type) = kept_type {
@@ -184,8 +189,7 @@ fn overwrite<'s>(cx: &Context<'s>, field: &mut Value<'s>, mut new: Value<'s>, is
         };
         scalar::unquote(&mut new);
         if !fits {
-            let reason = "this replaces a value of another type, which kustomize may refuse";
-            cx.obscure(&mut new, cx.fingerprint(field), reason);
+            cx.obscure(&mut new, cx.fingerprint(field), ANOTHER_TYPE);
         }
     } else if !is_scalar(&new) {
         *new.data_mut() = Data::String("".into());

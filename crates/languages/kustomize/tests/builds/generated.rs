@@ -54,7 +54,8 @@ const GRAMMAR: &[(char, &[&str])] = &[
         "fieldPaths: [spec.text], options: {delimiter: \"=\", index: §i}", "fieldPaths: [spec.text], reject: [{name: §N}]",
         "fieldPaths: [spec.text], reject: [{labelSelector: \"§L\"}]"]),
     ('i', &["0", "1", "9", "-1"]),
-    ('r', &["- source: §s\n  targets:\n  - {select: §g, §t}\n", "- path: replacement.yaml\n"]),
+    ('r', &["- source: {kind: Pool, name: one, fieldPath: spec.tags}\n  targets:\n  - {select: §g, fieldPaths: [spec.tags]}\n",
+        "- source: §s\n  targets:\n  - {select: §g, §t}\n", "- path: replacement.yaml\n"]),
     ('g', &["{kind: §K}", "{kind: Class, name: §N}", "{kind: §K, labelSelector: \"§L\"}", "{kind: Class, name: \"t.*\"}"]),
     ('b', &[
         "kind: PatchTransformer\ntarget: §G\npatch: |\n  - §O\n",

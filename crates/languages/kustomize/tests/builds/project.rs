@@ -19,8 +19,10 @@ pub(crate) fn with_builder<T>(
 ) -> T {
     let (sources, budget) = (Sources::default(), Budget::default());
     let reader = Reader::new(files, &sources);
-    let interest =
-        Interest { kinds: &["Class"], is_mentioned_in: &|text| text.contains("classes") };
+    let interest = Interest {
+        kinds: vec!["Class"],
+        is_mentioned_in: Box::new(|text| text.contains("classes")),
+    };
     run(&Builder::new(&reader, &budget, interest), &sources, &budget)
 }
 

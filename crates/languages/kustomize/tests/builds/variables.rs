@@ -23,9 +23,9 @@ fn filled(written: &str, metadata: &str, unseen: Option<&str>) -> (String, Finge
             variables.set(name, value.into());
         }
         unseen.into_iter().for_each(|source| variables.add_unseen(Fingerprint::of(source)));
-        let mut object = builder.build("", &Table::default()).objects.remove(0);
-        builder.substitute(&mut object, &variables);
-        let spec = object.value().get("spec").unwrap();
+        let mut build = builder.build("", &Table::default());
+        builder.substitute(&mut build, &variables);
+        let spec = build.objects[0].value().get("spec").unwrap();
         (shown(spec), builder.fingerprint(spec))
     })
 }

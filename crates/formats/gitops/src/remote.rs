@@ -1,0 +1,120 @@
+//! What deployers name and we cannot build. Each is listed if it may bear on Bottlerocket nodes.
+
+use touchpaper_core::{Data, Fingerprint, Span, Unknown, Value};
+use touchpaper_format_helm::Layer;
+use touchpaper_format_kustomize::speaks_of_nodes;
+
+use crate::{
+    deployer::{Deployer, text},
+    repository::Repository,
+};
+
+/// Fields that say when and how a deployer works, and not what it deploys.
+const SCHEDULING: [&str; 13] = [
+    "dependsOn",
+    "driftDetection",
+    "healthChecks",
+    "install",
+    "interval",
+    "maxHistory",
+    "retryInterval",
+    "revisionHistoryLimit",
+    "rollback",
+    "syncPolicy",
+    "timeout",
+    "upgrade",
+    "wait",
+];
+
+/// What something that is not built is computed from.
+pub(crate) struct Inputs<'r, 'd> {
+    repository: &'r Repository<'d>,
+    fingerprint: Fingerprint,
+    bears_on_nodes: bool,
+}
+
+impl<'r, 'd> Inputs<'r, 'd> {
+    /// Those that `config`, which is a part of `deployer`, gives.
+    pub(crate) fn of(
+        repository: &'r Repository<'d>,
+        deployer: &Deployer<'_>,
+        config: &Value<'_>,
+    ) -> Self {
+        let bears_on_nodes = speaks_of_nodes(repository.cx.registry, deployer.object.name());
+        let mut inputs =
+            Self { repository, fingerprint: Fingerprint::of(&*deployer.origin), bears_on_nodes };
+        for entry in config.entries().filter(|entry| !SCHEDULING.contains(&entry.key().as_str())) {
+            inputs.add_text(entry.key().as_str());
+            inputs.add(entry.value());
+        }
+        inputs
+    }
+
+    pub(crate) fn add_fingerprint(&mut self, fingerprint: Fingerprint) {
+        self.fingerprint = self.fingerprint.and(fingerprint);
+    }
+
+    fn add(&mut self, value: &Value<'_>) {
+        self.add_fingerprint(self.repository.builder().fingerprint(value));
+        self.bears_on_nodes |= self.repository.builder().is_of_interest(value);
+    }
+
+    fn add_text(&mut self, text: &str) {
+        self.add_fingerprint(Fingerprint::of(text));
+        self.bears_on_nodes |= speaks_of_nodes(self.repository.cx.registry, text);
+    }
+
+    pub(crate) fn add_values(&mut self, layers: &[Layer<'_>]) {
+        for layer in layers {
+            match layer {
+                Layer::File { name, .. } => {
+                    // Comments and layout mean nothing, unless the file is no YAML.
+                    let read = self.repository.builder().read(std::slice::from_ref(name));
+                    read.objects.iter().for_each(|document| self.add(document.value()));
+                    if read.objects.is_empty() {
+                        let bytes = self.repository.cx.files.bytes(name).unwrap_or_default();
+                        self.add_text(&String::from_utf8_lossy(&bytes));
+                    }
+                }
+                Layer::Values(values) => self.add(values),
+                Layer::Yaml(source) => self.add(&match source.is_template() {
+                    true => Value::new(Data::Partial(source.text().into()), source.whole()),
+                    false => source.text().into(),
+                }),
+                Layer::Set { value, .. } => self.add(&value.borrowed().into()),
+                Layer::Unknown(unknown) => self.add_fingerprint(unknown.fingerprint()),
+            }
+        }
+    }
+
+    /// Looks for Bottlerocket in the folders of this repository that any `path` in `value` may lead to.
+    pub(crate) fn follow_paths(&mut self, deployer: &Deployer<'_>, value: &Value<'_>) {
+        let written = text(value, "path");
+        let fixed = match written.find(['{', '*', '$']) {
+            Some(end) => written[..end].rsplit_once('/').map_or("", |(folder, _)| folder),
+            None => written,
+        };
+        if !matches!(fixed, "" | ".") && !self.bears_on_nodes {
+            let has_bottlerocket = |folder: &str| self.repository.has_bottlerocket(folder);
+            self.bears_on_nodes =
+                self.repository.folder(deployer.file, fixed, has_bottlerocket).is_some();
+        }
+        let items = value.as_list().unwrap_or_default().iter();
+        for inner in items.chain(value.entries().map(|entry| entry.value())) {
+            self.follow_paths(deployer, inner);
+        }
+    }
+
+    pub(crate) fn unknown(self, span: Span, reason: &'static str) -> Option<Unknown> {
+        self.bears_on_nodes.then(|| Unknown::new(span, reason).computed_from(self.fingerprint))
+    }
+}
+
+/// The unknown for a `revision` that need not be the one that is checked out. A main branch is taken to be.
+pub(crate) fn other_revision(repository: &Repository<'_>, revision: &Value<'_>) -> Option<Unknown> {
+    let name = revision.get("branch").filter(|_| revision.entries().len() == 1).unwrap_or(revision);
+    let reason = "this deploys another revision of its folder, which may differ from the one that is checked";
+    let unknown =
+        Unknown::new(name.span(), reason).computed_from(repository.builder().fingerprint(revision));
+    (!matches!(name.as_str(), Some("" | "HEAD" | "main" | "master"))).then_some(unknown)
+}

@@ -1,0 +1,99 @@
+//! The repository that deployers' paths start from, and the tools that build what is in it.
+
+use std::{cell::RefCell, collections::HashMap};
+
+use touchpaper_core::{Value, limits};
+use touchpaper_files::path::{self, folder_of};
+use touchpaper_fleet::signs;
+use touchpaper_format::{Context, recognise::may_hold_user_data};
+use touchpaper_format_kustomize::Overlays;
+use touchpaper_lang_kustomize::Builder;
+
+pub(crate) struct Repository<'d> {
+    pub(crate) cx: Context<'d>,
+    pub(crate) overlays: Overlays<'d>,
+    has_bottlerocket: RefCell<HashMap<String, bool>>,
+}
+
+/// A folder that a deployer names.
+pub(crate) struct Found {
+    /// The folder from which its path starts.
+    pub(crate) top: String,
+    pub(crate) folder: String,
+}
+
+impl<'d> Repository<'d> {
+    pub(crate) fn new(cx: Context<'d>) -> Self {
+        Self { cx, overlays: Overlays::new(cx), has_bottlerocket: RefCell::default() }
+    }
+
+    pub(crate) fn builder(&self) -> &Builder<'d> {
+        self.overlays.builder()
+    }
+
+    /// The folders within reach that hold `file`, innermost first.
+    pub(crate) fn folders_above(&self, file: &str) -> Vec<String> {
+        let outwards = std::iter::successors(Some(folder_of(file).to_owned()), |folder| {
+            Some(path::join(folder, "..")).filter(|_| folder != "/")
+        });
+        outwards.take(limits::DEPTH).take_while(|folder| self.cx.files.is_folder(folder)).collect()
+    }
+
+    /// The folder that `path` names, for a deployer in `file`. Which folder is the top of its
+    /// repository is not written anywhere, so it is the outermost from which the path leads somewhere.
+    pub(crate) fn folder(
+        &self,
+        file: &str,
+        path: &str,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Option<Found> {
+        self.folders_above(file).into_iter().rev().find_map(|top| {
+            let folder = path::join(&top, path.trim_start_matches('/'));
+            (self.cx.files.is_folder(&folder) && is_wanted(&folder))
+                .then_some(Found { top, folder })
+        })
+    }
+
+    /// Like [`folder`](Self::folder), for a file.
+    pub(crate) fn file(&self, file: &str, path: &str) -> Option<String> {
+        let mut names =
+            self.folders_above(file).into_iter().rev().map(|top| path::join(&top, path));
+        names.find(|name| self.cx.files.is_file(name))
+    }
+
+    pub(crate) fn is_chart(&self, folder: &str) -> bool {
+        self.cx.files.is_file(&path::join(folder, "Chart.yaml"))
+    }
+
+    /// The YAML and JSON files in `folder`, and `depth` levels below it.
+    pub(crate) fn manifests_in(&self, folder: &str, depth: usize) -> Vec<String> {
+        let mut files = self.cx.files.files_in(folder);
+        files.retain(|name| [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending)));
+        for inner in self.cx.files.folders_in(folder).iter().filter(|_| depth > 0) {
+            files.extend(self.manifests_in(inner, depth - 1));
+        }
+        files
+    }
+
+    /// Whether any file at any depth of `folder` is for Bottlerocket nodes.
+    pub(crate) fn has_bottlerocket(&self, folder: &str) -> bool {
+        if let Some(known) = self.has_bottlerocket.borrow().get(folder) {
+            return *known;
+        }
+        let is_ours = |name: &String| {
+            let bytes = self.cx.files.bytes(name).unwrap_or_default();
+            let text = String::from_utf8_lossy(&bytes);
+            self.overlays.is_for_bottlerocket(&text) || signs::may_choose_bottlerocket(&text)
+        };
+        let files = self.cx.files.files_in(folder);
+        let has = files.iter().filter(|name| may_hold_user_data(name)).any(is_ours)
+            || self.cx.files.folders_in(folder).iter().any(|inner| self.has_bottlerocket(inner));
+        self.has_bottlerocket.borrow_mut().insert(folder.to_owned(), has);
+        has
+    }
+
+    pub(crate) fn file_of(&self, value: &Value<'_>) -> &'d str {
+        let span = value.get("kind").unwrap_or(value).span();
+        self.cx.sources.file_of(span).map_or("", |file| file.name())
+    }
+}

@@ -1,0 +1,160 @@
+//! What a build gives other formats to read, and what is to be said of the build itself.
+
+use touchpaper_core::{Fault, Fingerprint, Source, Unknown};
+use touchpaper_fleet::{Diagnostics, EnvironmentName, signs};
+use touchpaper_format::{
+    Context, Description, File,
+    manifest::{Built, Manifest, Use},
+    read::manifest_of,
+    recognise::{Kind, is_our_manifest},
+};
+use touchpaper_lang_kustomize::{Build, Builder, Failure, Interest, Object, Patch};
+
+use crate::{rules::KUSTOMIZE_FAILS, signs::speaks_of_nodes};
+
+/// Builds overlays and describes them. Keep one for all builds, so that they share their bases.
+pub struct Overlays<'s> {
+    cx: Context<'s>,
+    builder: Builder<'s>,
+}
+
+/// The kinds of object that describe nodes or, with `deploys`, those that deploy other objects.
+fn kinds(cx: Context<'_>, deploys: bool) -> impl Iterator<Item = Kind> + Clone {
+    let formats = cx.formats.iter().filter(move |format| format.deploys == deploys);
+    formats.flat_map(|format| format.kinds).copied()
+}
+
+fn is_one_of(mut kinds: impl Iterator<Item = Kind>, object: &Object<'_>) -> bool {
+    kinds.any(|kind| kind.matches(object.group(), object.kind()))
+}
+
+impl<'s> Overlays<'s> {
+    /// For the files that are judged together in `cx`.
+    pub fn new(cx: Context<'s>) -> Self {
+        let interest = Interest {
+            kinds: kinds(cx, false).map(|kind| kind.name).collect(),
+            is_mentioned_in: Box::new(move |text| speaks_of_nodes(cx.registry, text)),
+        };
+        Self { cx, builder: Builder::new(cx.files, cx.budget, interest) }
+    }
+
+    /// What builds them.
+    pub fn builder(&self) -> &Builder<'s> {
+        &self.builder
+    }
+
+    /// Whether `text` has objects or settings for Bottlerocket nodes.
+    pub fn is_for_bottlerocket(&self, text: &str) -> bool {
+        is_our_manifest(kinds(self.cx, false), text)
+            || signs::mentions_settings(self.cx.registry, text)
+    }
+
+    /// Whether `build` has objects that describe nodes, of whatever operating system.
+    pub fn has_nodes(&self, build: &Build<'_>) -> bool {
+        build.objects.iter().any(|object| is_one_of(kinds(self.cx, false), object))
+    }
+
+    /// Makes a hole of each placeholder in `object`, unless text is to be taken as it is.
+    pub fn open_placeholders(&self, object: &mut Object<'s>) {
+        if !self.cx.options.literal {
+            self.builder.open_placeholders(object);
+        }
+    }
+
+    /// Describes `build`, and notes that its files are judged as its parts.
+    pub fn describe(
+        &self,
+        build: Build<'s>,
+        environment: Option<&EnvironmentName>,
+    ) -> Description<'s> {
+        let mut description =
+            Description::from(self.diagnostics(&build).in_environment(environment));
+        let patches = build.patches.iter().map(|patch| patch.source);
+        for file in
+            build.files.iter().copied().chain(patches).filter(|file| !file.name().is_empty())
+        {
+            self.cx.files.mark_judged(file.name());
+        }
+        for patch in build.patches.iter().filter(|patch| !patch.is_applied) {
+            description.absorb(self.patch_alone(patch));
+        }
+        for (objects, environment) in [(build.objects, environment), (build.unfollowed, None)] {
+            if !objects.is_empty() {
+                let built = objects.into_iter().map(|object| self.built(object)).collect();
+                description.manifests.push(Manifest::built(built).in_environment(environment));
+            }
+        }
+        description
+    }
+
+    fn built(&self, mut object: Object<'s>) -> Built<'s> {
+        // A deployer's placeholders may be for the objects that it deploys.
+        if !is_one_of(kinds(self.cx, true), &object) {
+            self.open_placeholders(&mut object);
+        }
+        let former_names = object.former_names().into_iter().map(str::to_owned).collect();
+        Built { value: object.into_value(), former_names }
+    }
+
+    /// A patch that met no known object may yet be wrong in itself.
+    fn patch_alone(&self, patch: &Patch<'s>) -> Description<'s> {
+        let used_as = if patch.source.name().is_empty() { Use::Quoted } else { Use::Patch };
+        match manifest_of(self.cx, File::new(patch.source)) {
+            Ok(mut manifest) => {
+                manifest.used_as = used_as;
+                manifest.into()
+            }
+            Err(diagnostics) => diagnostics.into(),
+        }
+    }
+
+    fn diagnostics(&self, build: &Build<'s>) -> Diagnostics {
+        let has_nodes = self.has_nodes(build);
+        let is_ours = std::cell::LazyCell::new(|| {
+            let patches = build.patches.iter().filter(|patch| patch.is_applied);
+            let mut texts = build.files.iter().copied().chain(patches.map(|patch| patch.source));
+            let has_settings = |object: &Object<'_>| self.builder.is_of_interest(object.value());
+            let is_ours = |text: Source<'_>| {
+                is_our_manifest(kinds(self.cx, false), text.text())
+                    || has_nodes && signs::may_choose_bottlerocket(text.text())
+            };
+            texts.any(is_ours)
+                || build
+                    .objects
+                    .iter()
+                    .filter(|object| object.kind() == "ConfigMap")
+                    .any(has_settings)
+        });
+        let mut diagnostics = Diagnostics::default();
+        for part in &build.unknown_parts {
+            if part.is_of_interest
+                || part.is_beside_interest && has_nodes
+                || part.alters_objects && *is_ours
+            {
+                diagnostics.unknowns.push(part.unknown);
+            }
+        }
+        for fault in build.faults.iter().cloned().chain(build.failures.iter().map(fault_of)) {
+            if *is_ours {
+                diagnostics.report(fault);
+            } else if has_nodes {
+                let reason = "kustomize cannot build this, so what it would deploy is not known";
+                let cause = Fingerprint::of((fault.code(), self.cx.sources.text_at(fault.span())));
+                diagnostics.unknowns.push(Unknown::new(fault.span(), reason).computed_from(cause));
+            }
+        }
+        diagnostics
+    }
+
+    /// For a kustomization that is no text.
+    pub(crate) fn unreadable(&self, name: &str) -> Description<'s> {
+        let Err(why) = self.cx.files.text(name) else { return Description::default() };
+        let unknown = Unknown::new(self.cx.sources.add(name, "").span(0..0), why.reason());
+        Diagnostics::from(unknown.computed_from(Fingerprint::of(self.cx.files.bytes(name)))).into()
+    }
+}
+
+fn fault_of(failure: &Failure) -> Fault {
+    let message = format!("{}, so kustomize fails and nothing is deployed", failure.cause);
+    Fault::new(&KUSTOMIZE_FAILS, failure.span, message).help(failure.help)
+}

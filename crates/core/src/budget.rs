@@ -42,7 +42,7 @@ impl Budget {
     /// Like [`spend`](Self::spend), for one text of this many bytes.
     #[must_use]
     pub fn spend_on_text(&self, bytes: usize, span: Span) -> bool {
-        self.spend(1 + bytes / VALUE_BYTES, span)
+        self.spend(Self::weight_of_text(bytes), span)
     }
 
     /// Whether the limit has been passed.
@@ -55,6 +55,11 @@ impl Budget {
         let message = "this expands to more than the limit of 1,000,000 values";
         let help = "split it up: each node group counts its own copy of what it shares";
         Some(Fault::new(&rules::LIMIT_EXCEEDED, *self.overrun_at.get()?, message).help(help))
+    }
+
+    /// How many values a text of this many bytes counts for.
+    pub fn weight_of_text(bytes: usize) -> usize {
+        1 + bytes / VALUE_BYTES
     }
 
     /// How many values a copy of `table` counts for.

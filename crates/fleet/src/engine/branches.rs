@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, hash_map::Entry};
 
-use touchpaper_core::{Fault, Sources, Span};
+use touchpaper_core::{Fault, Severity, Sources, Span};
 use touchpaper_syntax::template::{Rendering, Renderings};
 
 use super::{JudgedGroup, Judgement};
@@ -23,9 +23,7 @@ pub fn each_rendering<'s>(
             templates.iter().map(|template| &template.each[round % template.each.len()]).collect();
         let mut found = judge(&chosen);
         if rounds > 1 {
-            let may_not_happen =
-                |fault: &Fault| chosen.iter().any(|one| one.may_exclude(sources, fault));
-            found.change_faults(|fault| Some(fault).filter(|fault| !may_not_happen(fault)));
+            found.change_faults(|fault| weigh_repeat(sources, &chosen, fault));
         }
         judgement.absorb(found);
     }
@@ -40,6 +38,18 @@ pub fn each_rendering<'s>(
         judgement.diagnostics.unknown(template.each[0].source.span(0..0), reason);
     }
     judgement
+}
+
+/// A repeat between two conditionals happens only if both hold, and they may exclude each other.
+fn weigh_repeat(sources: &Sources, chosen: &[&Rendering<'_>], fault: Fault) -> Option<Fault> {
+    if chosen.iter().any(|one| one.may_exclude(sources, &fault)) {
+        return None;
+    }
+    if chosen.iter().all(|one| one.conditions_of_repeat(sources, &fault).is_none()) {
+        return Some(fault);
+    }
+    let help = "this happens whenever both conditions hold: write it once, outside the two";
+    Some(fault.severity(Severity::Warning).help(help))
 }
 
 /// The groups of all rounds, with each way that one turns out only once.

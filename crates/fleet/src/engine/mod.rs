@@ -5,6 +5,7 @@ mod compile;
 mod judged;
 mod passed;
 mod placeholders;
+mod sensitive;
 mod unfilled;
 mod written;
 
@@ -56,7 +57,16 @@ impl<'s> Engine<'s> {
     }
 
     /// Judges one group, which gives an alternative for each way that its user data can turn out.
-    pub fn judge(self, mut group: NodeGroup<'_>) -> Judgement {
+    pub fn judge(self, group: NodeGroup<'_>) -> Judgement {
+        let is_sensitive = group.visibility == Visibility::Sensitive;
+        let mut judgement = self.judge_user_data(group);
+        if is_sensitive {
+            judgement.withhold_values();
+        }
+        judgement
+    }
+
+    fn judge_user_data(self, mut group: NodeGroup<'_>) -> Judgement {
         let user_data = std::mem::take(&mut group.user_data);
         let mut described = self.describe(group);
         match user_data {

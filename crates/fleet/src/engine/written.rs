@@ -1,6 +1,8 @@
 //! Judges user data that reaches a node as it is written: decodes it, and takes each branch.
 
-use touchpaper_core::{Fault, Gzip, Node, Overlap, Piece, Source, Span, Stage, Unknown, limits};
+use touchpaper_core::{
+    Fault, Gzip, Node, Overlap, Piece, Severity, Source, Span, Stage, Unknown, limits,
+};
 use touchpaper_syntax::{
     template::{self, Part, edit},
     toml::Version,
@@ -28,7 +30,7 @@ impl<'s> Engine<'s> {
     where
         's: 'a,
     {
-        let system = described.group.image.system;
+        let mut system = described.group.image.system;
         if let Err(fault) = self.decode_literal(&mut written) {
             described
                 .group
@@ -39,6 +41,13 @@ impl<'s> Engine<'s> {
         }
         if !self.budget.spend_on_text(edit::size(&written.parts), described.group.span) {
             return self.pass_over(described).into();
+        }
+        if system == System::Unknown
+            && written.base64_field.is_some()
+            && signs::wraps_settings(self.registry, &template::outline(&written.parts))
+        {
+            system = System::Bottlerocket;
+            described.group.image.system = system;
         }
         let may_lead = written.carrier.header.is_some() || written.carrier.may_follow_header;
         let looks_like_settings = || {
@@ -59,11 +68,35 @@ impl<'s> Engine<'s> {
             described.group.diagnostics.faults.extend(field.check(written.base64_layers));
         }
 
-        let mut judgement = self.judge_parts(&described, &written, &written.parts);
+        let mut judgement = self.judge_and_trace(&described, &written, &written.parts);
+        // An error of the text's own would only be found again.
+        if let Some(parts) = &written.with_defaults
+            && written.parts.iter().any(|part| !matches!(part, Part::Text(..)))
+            && !judgement.faults().any(Fault::is_error)
+            && self.budget.spend_on_text(edit::size(parts), described.group.span)
+        {
+            let by_default = self.judge_and_trace(&described, &written, parts);
+            let breaks_it = |fault: &&Fault| {
+                fault.is_error() && matches!(fault.rule_stage(), Stage::Input | Stage::Model)
+            };
+            let faults = by_default.faults().filter(breaks_it).cloned();
+            let warnings = faults.map(|fault| fault.severity(Severity::Warning));
+            judgement.diagnostics.faults.extend(warnings);
+        }
+        judgement
+    }
+
+    fn judge_and_trace(
+        self,
+        described: &Described<'_>,
+        written: &Written<'_>,
+        parts: &[Part<'_>],
+    ) -> Judgement {
+        let mut judgement = self.judge_parts(described, written, parts);
         // Values that lie deeper were passed into a manifest, whose reader traces them.
-        if has_passed_values(self.sources, &written.parts) {
-            trace_passed_values(self.sources, &mut judgement, [&written.parts[..]], |blanking| {
-                self.judge_parts(&described, &written, &blanking.apply(&written.parts))
+        if has_passed_values(self.sources, parts) {
+            trace_passed_values(self.sources, &mut judgement, [parts], |blanking| {
+                self.judge_parts(described, written, &blanking.apply(parts))
             });
         }
         judgement

@@ -118,6 +118,13 @@ impl Delivery {
         self.add(name.into(), digest, consequence, true);
     }
 
+    /// Says that a plan destroys the group and creates another. Call it on the later side only.
+    pub fn recreate(&mut self) {
+        let why = "the plan destroys it, and creates another";
+        let consequence = Consequence::new(Impact::Replaced, why);
+        self.watch_trigger("the resource", Some(Digest::of(())), consequence);
+    }
+
     /// Of all its fields.
     pub(crate) fn digest(&self) -> Digest {
         Digest::of_all(self.fields.iter().map(|field| field.digest.under(&field.name)))

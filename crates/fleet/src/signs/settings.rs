@@ -9,9 +9,24 @@ const TELLING_LENGTH: usize = 8;
 
 /// Whether `text` is meant for another operating system, whatever else it holds.
 pub fn is_for_another_os(text: &str) -> bool {
-    ["#!", "#cloud-config", "MIME-Version", "Content-Type:", "--", "<powershell>"]
-        .iter()
-        .any(|start| text.trim_start().starts_with(start))
+    let starts = ["#cloud-config", "MIME-Version", "Content-Type:", "--", "<powershell>"];
+    is_script(text) || starts.iter().any(|start| text.trim_start().starts_with(start))
+}
+
+/// Whether `text` starts with `#!`, and settings do not follow. The CDK starts those so too, and to a
+/// node that is a comment.
+pub(crate) fn is_script(text: &str) -> bool {
+    text.trim_start().starts_with("#!") && !first_statement(text).starts_with("[settings")
+}
+
+/// Whether `text` is settings inside MIME or inside base64, neither of which a node takes off.
+pub(crate) fn wraps_settings(registry: &Registry, text: &str) -> bool {
+    let is_mime = ["MIME-Version", "Content-Type"].iter().any(|start| text.starts_with(start));
+    if is_mime {
+        return !text.contains("#!") && holds_settings(registry, text);
+    }
+    let plain = crate::unwrap_base64(text.as_bytes()).unwrap_or_default();
+    looks_like_settings(registry, &String::from_utf8_lossy(&plain), false)
 }
 
 /// The first line that is not blank, a comment or only blanks.

@@ -2,7 +2,12 @@
 
 use touchpaper_core::{Fault, Source, Sources};
 
-use crate::{decode::GZIP_MAGIC, rules::NOT_TOML, signs::fence_left_open, unwrap_base64};
+use crate::{
+    decode::GZIP_MAGIC,
+    rules::NOT_TOML,
+    signs::{fence_left_open, is_script},
+    unwrap_base64,
+};
 
 const SCRIPT_HELP: &str =
     "Bottlerocket has no shell: use settings, or run it from a bootstrap container";
@@ -78,7 +83,7 @@ fn opening(text: &str) -> Option<Verdict> {
             "a MIME multipart wrapper",
             "Bottlerocket does not unpack MIME: keep only the TOML, and run any script from a bootstrap container",
         ),
-        () if starts("#!") => Verdict::new("a shell script", SCRIPT_HELP),
+        () if is_script(text) => Verdict::new("a shell script", SCRIPT_HELP),
         () if starts("<powershell>") => Verdict::new("a PowerShell script", SCRIPT_HELP),
         () if starts("#cloud-config") => Verdict::new(
             "cloud-config",

@@ -29,6 +29,9 @@ pub enum UserData<'a> {
 pub struct Written<'a> {
     /// Its text, holes and branches. The engine takes each branch.
     pub parts: Vec<Part<'a>>,
+    /// The text if each placeholder that has a default is given that. An error that only this has
+    /// is a warning, since a deployment may give another value.
+    pub with_defaults: Option<Vec<Part<'a>>>,
     /// What is known of its way to the node.
     pub carrier: Carrier,
     /// Whether it is compressed on the way, or how it could be.

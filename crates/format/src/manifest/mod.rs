@@ -9,4 +9,4 @@ pub(crate) mod text;
 pub use fields::{Fields, Typing, belongs_under, unknown_field};
 pub use map::{Map, each_string, located, overridden};
 pub use object::{Document, Object};
-pub use text::{Built, Manifest, Strictness, Use};
+pub use text::{Built, Manifest, PlannedResource, Strictness, Use};

@@ -1,6 +1,6 @@
 //! YAML that is yet to be read, with what is known of it.
 
-use touchpaper_core::{Source, Value};
+use touchpaper_core::{Source, Span, Value};
 use touchpaper_fleet::{Digest, EnvironmentName};
 use touchpaper_syntax::template::Part;
 
@@ -16,6 +16,21 @@ pub struct Manifest<'s> {
     pub environment: Option<EnvironmentName>,
     /// The conditions under which it is deployed at all, if they are not known.
     pub condition: Option<Digest>,
+    /// The resource that applies it, if it comes from a plan.
+    pub resource: Option<PlannedResource>,
+}
+
+/// A resource of a plan that applies one object.
+#[derive(Clone)]
+pub struct PlannedResource {
+    /// Its address, which becomes the name of the object's node group.
+    pub address: String,
+    /// The start of the source that the object is written in.
+    pub place: Span,
+    /// Whether the plan destroys it and creates another. It is said on the later side only.
+    pub is_recreated: bool,
+    /// Whether the plan marks the object as sensitive.
+    pub is_sensitive: bool,
 }
 
 #[derive(Clone)]
@@ -60,7 +75,14 @@ pub enum Use {
 
 impl<'s> Manifest<'s> {
     fn new(content: Content<'s>, strictness: Strictness) -> Self {
-        Self { content, strictness, used_as: Use::Whole, environment: None, condition: None }
+        Self {
+            content,
+            strictness,
+            used_as: Use::Whole,
+            environment: None,
+            condition: None,
+            resource: None,
+        }
     }
 
     /// Finished text.

@@ -3,6 +3,7 @@
 
 mod dispatch;
 mod header;
+mod planned;
 mod unused;
 
 use touchpaper_core::Unknown;
@@ -141,6 +142,7 @@ impl Reading<'_> {
                 Reading { cx, ..deeper }.every_branch(&blanked, &[])
             },
         );
+        planned::apply(self.cx.sources, manifests, &mut found);
         judgement.absorb(found);
         judgement
     }

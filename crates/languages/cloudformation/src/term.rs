@@ -1,7 +1,7 @@
 //! What an expression evaluates to.
 
 use touchpaper_core::{
-    Data, Entry, Fingerprint, HOLE, Sources, Span, Table, Text, Unknown, Value, base64,
+    Budget, Data, Entry, Fingerprint, HOLE, Sources, Span, Table, Text, Unknown, Value, base64,
 };
 use touchpaper_syntax::{
     template::{self, Condition, Part, edit},
@@ -180,6 +180,30 @@ impl<'s> Term<'s> {
             Shape::Reference { value: unknown, .. } | Shape::Unknown(unknown) => {
                 unknown.fingerprint()
             }
+        }
+    }
+
+    /// The condition that picks all of this term, or all that it encodes.
+    pub fn own_condition(&self) -> Option<&Condition> {
+        match &self.shape {
+            Shape::If(condition, _) => Some(condition),
+            Shape::Base64(plain) => plain.own_condition(),
+            _ => None,
+        }
+    }
+
+    /// How many values a copy of it counts for in the [`Budget`].
+    pub fn weight(&self) -> usize {
+        match &self.shape {
+            Shape::Scalar(text) => Budget::weight_of_text(text.as_str().len()),
+            Shape::Text(parts) => parts.len() + Budget::weight_of_text(edit::size(parts)),
+            Shape::Base64(plain) => plain.weight(),
+            Shape::List(items) => 1 + items.iter().map(Self::weight).sum::<usize>(),
+            Shape::Map(entries) => {
+                1 + entries.iter().map(|(_, value)| value.weight()).sum::<usize>()
+            }
+            Shape::If(_, sides) => sides.iter().map(Self::weight).sum(),
+            _ => 1,
         }
     }
 

@@ -14,6 +14,8 @@ pub struct Condition {
     subject: String,
     value: String,
     negated: bool,
+    /// Whether its subject is an input of its own, so that no other subject bears on it.
+    is_on_an_input: bool,
 }
 
 impl Condition {
@@ -26,9 +28,20 @@ impl Condition {
     pub fn equals(subject: &str, value: &str) -> Self {
         let subject = subject.split_whitespace().collect();
         match value {
-            "false" => Self { subject, value: "true".into(), negated: true },
-            _ => Self { subject, value: value.into(), negated: false },
+            "false" => Self { subject, value: "true".into(), negated: true, is_on_an_input: false },
+            _ => Self { subject, value: value.into(), negated: false, is_on_an_input: false },
         }
+    }
+
+    /// The same, for a subject that is given from outside and computed from nothing.
+    #[must_use]
+    pub fn on_an_input(self) -> Self {
+        Self { is_on_an_input: true, ..self }
+    }
+
+    /// Whether each is known to be free to hold or not, whatever the other does.
+    pub fn is_independent_of(&self, other: &Self) -> bool {
+        self.is_on_an_input && other.is_on_an_input && self.subject != other.subject
     }
 
     /// The opposite.
@@ -96,6 +109,7 @@ pub(super) fn plan<'p>(parts: &'p [Part<'_>]) -> Plan<'p> {
         placed: 0,
     };
     plan.visit(parts, &mut Vec::new());
+    plan.cover_together(parts);
     plan
 }
 
@@ -116,6 +130,22 @@ impl<'p> Plan<'p> {
                 }
                 Part::Text(..) | Part::Hole(_) => {}
             }
+        }
+    }
+
+    /// Adds a rendering with all the optional text that inputs switch on, since any of it may meet.
+    fn cover_together(&mut self, parts: &'p [Part<'_>]) {
+        let (mut together, mut path) = (Choices::default(), Vec::new());
+        for part in parts {
+            let Part::If(condition, then, _) = part else { continue };
+            let assumption = (condition, !super::outline(then).trim().is_empty());
+            if condition.is_on_an_input && together.allows(&assumption) {
+                together.assume(&assumption);
+                path.push(assumption);
+            }
+        }
+        if path.len() > 1 {
+            self.cover(&path);
         }
     }
 

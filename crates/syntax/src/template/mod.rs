@@ -101,6 +101,16 @@ pub fn render<'s>(sources: &'s Sources, parts: &[Part<'_>], yaml: bool) -> Rende
 impl Rendering<'_> {
     /// Whether `fault` is a repeat between two separate conditionals, which may exclude each other.
     pub fn may_exclude(&self, sources: &Sources, fault: &Fault) -> bool {
+        let conditions = self.conditions_of_repeat(sources, fault);
+        conditions.is_some_and(|[own, other]| !own.is_independent_of(other))
+    }
+
+    /// The two conditions, if `fault` is a repeat between two separate conditionals.
+    pub fn conditions_of_repeat(
+        &self,
+        sources: &Sources,
+        fault: &Fault,
+    ) -> Option<[&Condition; 2]> {
         let condition = |span: Span| {
             let at = sources.resolve_into(span, self.source)?.range().start;
             let index = self.conditional.partition_point(|(range, _)| range.end <= at);
@@ -109,8 +119,8 @@ impl Rendering<'_> {
                 .filter(|(range, _)| range.contains(&at))
                 .map(|(_, condition)| condition)
         };
-        let places = condition(fault.span()).zip(fault.related_span().and_then(condition));
-        fault.is(&rules::DUPLICATE_KEY) && places.is_some_and(|(own, other)| own != other)
+        let (own, other) = (condition(fault.span())?, condition(fault.related_span()?)?);
+        (fault.is(&rules::DUPLICATE_KEY) && own != other).then_some([own, other])
     }
 }
 

@@ -95,8 +95,13 @@ impl<'a, 's> Stack<'a, 's> {
         let sides = [left, right].map(|side| self.evaluate(side));
         let [first, second] = sides.each_ref().map(|side| side.fingerprint(self.sources));
         let fingerprint = Fingerprint::of("Equals").and(first).and(second);
+        let is_on_a_parameter = [left, right].into_iter().any(|side| {
+            let name = self.call_in(side.into()).filter(|(function, _)| *function == "Ref");
+            name.and_then(|(_, name)| self.declared("Parameters", name.value.as_str()?)).is_some()
+        });
         let against = |unknown, constant: &str| {
-            Outcome::Open(Condition::equals(&subject(unknown, left.span()), constant))
+            let condition = Condition::equals(&subject(unknown, left.span()), constant);
+            Outcome::Open(if is_on_a_parameter { condition.on_an_input() } else { condition })
         };
         let outcome = match sides.map(|side| side.known_text()) {
             [Some(left), Some(right)] => Outcome::Known(left == right),

@@ -136,8 +136,10 @@ impl<'a, 's> Stack<'a, 's> {
                     sides.each_ref().map(|side| self.item(side, around, starts_a_line));
                 return Some(vec![Part::If(condition.clone(), then?, otherwise?)]);
             }
-            // Lines keep their own places, so that a fault in one is pointed at exactly.
-            _ if starts_a_line || item.outline().contains('\n') => item.written_parts(self.sources),
+            // What is more than a value keeps its own place, so that a fault in it is pointed at exactly.
+            _ if starts_a_line || item.outline().contains(['\n', '"']) => {
+                item.written_parts(self.sources)
+            }
             _ => self.insert(item, item.span, false),
         };
         let parts = [around[0], &text, around[1]].concat();

@@ -53,7 +53,10 @@ pub(crate) fn describe<'d>(
     });
     let mut launches = Launches {
         cx,
-        by_logical_id: templates.iter().map(|template| (template.name.as_str(), template)).collect(),
+        by_logical_id: templates
+            .iter()
+            .map(|template| (template.name.as_str(), template))
+            .collect(),
         by_name: named.collect(),
         used: HashSet::new(),
     };
@@ -132,11 +135,13 @@ impl<'a, 'd> Launches<'a, 'd> {
         alternative: &Alternative<'d>,
     ) -> NodeGroup<'d> {
         let sources = self.cx.sources;
-        let translate = |own: &Declared<'d>, term| resource::translate(sources, own.kind, own.name, term);
+        let translate =
+            |own: &Declared<'d>, term| resource::translate(sources, own.kind, own.name, term);
         let mut own = translate(owner, &alternative.terms[0]);
         let key = Text::new("UpdatePolicy", owner.name.span());
         resource::add(sources, &mut own, &key, &owner.evaluated.update_policy);
-        let its_template = template.zip(alternative.terms.get(1)).map(|(own, term)| translate(own, term));
+        let its_template =
+            template.zip(alternative.terms.get(1)).map(|(own, term)| translate(own, term));
         let uses = Self::choice_of(owner, &alternative.terms[0]).map(|choice| TemplateUse {
             template: its_template.as_ref(),
             identity: match template {
@@ -203,7 +208,10 @@ fn note_unfilled(group: &mut NodeGroup<'_>) {
     let UserData::Written(written) = &group.user_data else { return };
     edit::rewrite(&written.parts, &mut |text, span, _| -> Vec<Part<'_>> {
         if text.contains("${") {
-            group.diagnostics.unfilled.push((span, "only `Fn::Sub` does, so wrap the text in that"));
+            group
+                .diagnostics
+                .unfilled
+                .push((span, "only `Fn::Sub` does, so wrap the text in that"));
         }
         Vec::new()
     });

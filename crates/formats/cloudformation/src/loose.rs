@@ -140,7 +140,9 @@ impl<'d> Holder<'d> {
     fn group(&self, cx: Context<'d>, alternative: &Alternative<'d>) -> NodeGroup<'d> {
         let (key, kind) = (self.entry.key().span(), Kind::LaunchTemplate);
         let mut template = match alternative.terms.get(1) {
-            Some(fields) => resource::translate(cx.sources, kind, &Text::new(&*self.name, key), fields),
+            Some(fields) => {
+                resource::translate(cx.sources, kind, &Text::new(&*self.name, key), fields)
+            }
             None => Resource::new(Tool::CloudFormation, kind, &self.name, key),
         };
         resource::add_user_data(cx.sources, &mut template, key, &alternative.terms[0]);

@@ -21,7 +21,12 @@ pub(crate) fn translate<'s>(
 }
 
 /// Adds the fields of `mapping`, which stands under `key`.
-fn add_all<'s>(sources: &'s Sources, resource: &mut Resource<'s>, key: &Text<'s>, mapping: &Term<'s>) {
+fn add_all<'s>(
+    sources: &'s Sources,
+    resource: &mut Resource<'s>,
+    key: &Text<'s>,
+    mapping: &Term<'s>,
+) {
     let entries = match &mapping.shape {
         Shape::Map(entries) => entries,
         Shape::Absent => return,
@@ -44,7 +49,12 @@ fn add_all<'s>(sources: &'s Sources, resource: &mut Resource<'s>, key: &Text<'s>
     }
 }
 
-pub(crate) fn add<'s>(sources: &'s Sources, resource: &mut Resource<'s>, key: &Text<'s>, term: &Term<'s>) {
+pub(crate) fn add<'s>(
+    sources: &'s Sources,
+    resource: &mut Resource<'s>,
+    key: &Text<'s>,
+    term: &Term<'s>,
+) {
     let value = term.to_value(sources);
     if let Some(digest) = Digest::of_value(sources, &value) {
         resource.set(key.clone(), value, digest);

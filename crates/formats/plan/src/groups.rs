@@ -47,7 +47,9 @@ pub(crate) fn describe<'s>(side: Side<'_, 's>) -> Description<'s> {
         }
         description.groups.push(finish(side, group, user));
     }
-    for (template, resource) in templates.into_iter().filter(|(own, _)| !used.contains(&own.address)) {
+    for (template, resource) in
+        templates.into_iter().filter(|(own, _)| !used.contains(&own.address))
+    {
         let group = aws::describe(side.cx.sources, resource, None);
         description.groups.push(finish(side, group, template));
     }
@@ -57,11 +59,18 @@ pub(crate) fn describe<'s>(side: Side<'_, 's>) -> Description<'s> {
 fn add_template(side: Side<'_, '_>, group: &mut NodeGroup<'_>, template: &Planned, moves: Move) {
     add_doubts(side, group, template);
     match moves {
-        Move::Unseen => group.visibility = Visibility::Unseen,
+        // The text that the plan shows is that of another version.
+        Move::Unseen if group.visibility == Visibility::Plain => {
+            group.visibility = Visibility::Unseen;
+        }
         Move::WithDefault => {
             let number = Digest::of(template.on(side.when).get("default_version").value.as_u64());
             let consequence = group.delivery.on_user_data;
-            group.delivery.watch_trigger("the template's default version", Some(number), consequence);
+            group.delivery.watch_trigger(
+                "the template's default version",
+                Some(number),
+                consequence,
+            );
         }
         _ => {}
     }

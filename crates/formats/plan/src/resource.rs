@@ -20,15 +20,21 @@ pub(crate) fn translate<'s>(side: Side<'_, 's>, planned: &Planned, kind: Kind) -
     let (place, all) = (side.place_of(planned), planned.on(side.when));
     let mut resource = Resource::new(Tool::Plan, kind, &planned.address, place);
     resource.is_recreated = planned.is_recreated();
-    let inherits =
-        kind == Kind::Instance && planned.has_action("create") && all.get("launch_template").is_set();
+    let inherits = kind == Kind::Instance
+        && planned.has_action("create")
+        && all.get("launch_template").is_set();
     let is_given = |name: &&str| {
-        all.get(*name).is_set() && !(inherits && INHERITED.contains(name) && all.get(*name).is_unknown())
+        all.get(*name).is_set()
+            && !(inherits && INHERITED.contains(name) && all.get(*name).is_unknown())
     };
     for name in all.names().into_iter().filter(is_given) {
         let value = side.value(all.get(name), place);
         let digest = Digest::of_value(side.cx.sources, &value).filter(|digest| digest.is_known());
-        resource.set(Text::new(name.to_owned(), place), value, digest.unwrap_or_else(not_yet_known));
+        resource.set(
+            Text::new(name.to_owned(), place),
+            value,
+            digest.unwrap_or_else(not_yet_known),
+        );
     }
 
     let id = all.get("ami").text().or(all.get("image_id").text());
@@ -66,7 +72,9 @@ fn user_data<'s>(
         .ok_or(Unknown::new(place, "this user data is not known until the plan is applied"))?;
     let unseen = |reason| Unknown::new(place, reason).computed_from(Fingerprint::of(given));
     if given.len() == 40 && given.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        return Err(unseen("before version 6, the AWS provider plans only a hash of this user data"));
+        return Err(unseen(
+            "before version 6, the AWS provider plans only a hash of this user data",
+        ));
     }
     let (mut text, mut written) = (given.to_owned(), Written::default());
     while written.base64_layers < 2 {

@@ -60,7 +60,10 @@ impl<'p, 's> Side<'p, 's> {
             ),
             Json::Object(_) => {
                 let entries = attribute.names().into_iter().map(|name| {
-                    Entry::new(Text::new(name.to_owned(), place), self.value(attribute.get(name), place))
+                    Entry::new(
+                        Text::new(name.to_owned(), place),
+                        self.value(attribute.get(name), place),
+                    )
                 });
                 Data::Table(Table::from_entries(entries.collect(), |_, _| {}))
             }

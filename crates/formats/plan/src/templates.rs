@@ -93,7 +93,8 @@ impl Move {
         let sides = [When::Before, When::After].map(|when| Reference::of(user.on(when)));
         let [Some(old), Some(new)] = sides else { return Self::Stays };
         let is_seen = |template| {
-            old.names_the_newest(template, When::Before) && new.names_the_newest(template, When::After)
+            old.names_the_newest(template, When::Before)
+                && new.names_the_newest(template, When::After)
         };
         match new.version_name() {
             _ if old.version() != new.version() && template.is_some_and(is_seen) => Self::ToNewest,
@@ -139,7 +140,12 @@ impl<'p> Templates<'p> {
     }
 
     /// The template that `user` means by `reference`, if the plan has it.
-    pub(crate) fn find(&self, plan: &Plan, user: &Planned, reference: Reference<'_>) -> Option<&'p Planned> {
+    pub(crate) fn find(
+        &self,
+        plan: &Plan,
+        user: &Planned,
+        reference: Reference<'_>,
+    ) -> Option<&'p Planned> {
         let only = |candidates: Option<&Vec<&'p Planned>>| {
             let mut fitting = candidates?.iter().filter(|own| own.kind() == Some(reference.kind));
             fitting.next().copied().filter(|_| fitting.next().is_none())

@@ -52,7 +52,8 @@ impl Document {
     fn into_plan(self) -> Plan {
         let is_errored = self.errored == Some(true);
         let has_changes = self.planned_values.is_some() || self.resource_changes.is_some();
-        let mut plan = Plan { is_state: !has_changes && !is_errored, is_errored, ..Plan::default() };
+        let mut plan =
+            Plan { is_state: !has_changes && !is_errored, is_errored, ..Plan::default() };
         let now = self.resource_changes.map(|kept| (kept.items, kept.bytes));
         let later = self.deferred_changes.map(|kept| (kept.items, kept.bytes));
         for (resources, bytes) in now.into_iter().chain(later) {

@@ -105,7 +105,7 @@ fn the_last_of_many_conditions_is_checked() {
 fn locals_that_refer_to_each_other_are_unknown() {
     let report = check(&instance("a = \"${local.b}\\n\"\nb = trimspace(local.a)", "local.a"));
     assert_eq!(codes(&report), [""; 0]);
-    assert!(report.unchecked() > 0);
+    assert!(!report.not_checked().is_empty());
 }
 
 #[test]

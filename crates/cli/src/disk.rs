@@ -35,6 +35,7 @@ fn entry_kind(path: &Path, own: FileType) -> EntryKind {
     }
     match path.metadata().map(|target| kind_of(target.file_type())) {
         Ok(EntryKind::Folder) => EntryKind::LinkToFolder,
+        Ok(EntryKind::File) => EntryKind::LinkToFile,
         Ok(kind) => kind,
         Err(_) => EntryKind::BrokenLink,
     }
@@ -83,6 +84,10 @@ fn tracked_but_ignored(
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         files::read_file(path)
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Box<dyn io::Read + '_>> {
+        Ok(Box::new(fs::File::open(path)?))
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<FolderEntry>> {

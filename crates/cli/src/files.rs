@@ -8,7 +8,10 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempPath;
-use touchpaper::{Input, project::display_name};
+use touchpaper::{
+    Input,
+    project::{Selection, display_name, read_within_limit},
+};
 
 pub(crate) fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -27,13 +30,13 @@ pub(crate) fn folder(path: &Path) -> &Path {
 pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
     let size = file.metadata()?.len();
-    Input::read_bytes(file, size)
+    read_within_limit(file, size)
 }
 
 /// The bytes of a file, or of standard input for `-`. The caller judges their size.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     let bytes =
-        if is_stdin(path) { Input::read_bytes(io::stdin().lock(), 0) } else { read_file(path) };
+        if is_stdin(path) { read_within_limit(io::stdin().lock(), 0) } else { read_file(path) };
     bytes.with_context(|| format!("cannot read {}", name(path)))
 }
 
@@ -55,6 +58,29 @@ pub(crate) fn input(path: &Path) -> Result<Input> {
 
 pub(crate) fn inputs(paths: &[PathBuf]) -> Result<Vec<Input>> {
     paths.iter().map(|path| input(path)).collect()
+}
+
+/// Adds what the user has named to `selection`. Standard input stands for the file at `stdin_as`.
+pub(crate) fn select(
+    selection: Selection,
+    path: &Path,
+    stdin_as: Option<&Path>,
+) -> Result<Selection> {
+    let is_pipe = || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
+    let selected = if is_stdin(path) {
+        selection.stream(stdin_as.map(Path::to_owned), io::stdin())
+    } else if is_pipe() {
+        File::open(path).and_then(|pipe| selection.stream(Some(path.to_owned()), pipe))
+    } else {
+        Ok(selection.path(path))
+    };
+    selected.with_context(|| format!("cannot read {}", name(path)))
+}
+
+pub(crate) fn select_all(paths: &[impl AsRef<Path>]) -> Result<Selection> {
+    paths
+        .iter()
+        .try_fold(Selection::default(), |selection, path| select(selection, path.as_ref(), None))
 }
 
 /// The whole new content of a file, on disk beside it. Dropping it leaves the file as it was.

@@ -5,14 +5,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, ValueEnum};
 use touchpaper::{
     Compiler, Fact, Facts, KarpenterVersion, Release, Role, Switch, Target, Variant,
-    project::Project,
+    project::{Project, display_name},
 };
 
-use crate::{disk::Disk, files, resolver::References};
+use crate::{disk::Disk, files, resolver::Variables};
 
 const FOR_KUBEADM: &str = "Only for kubeadm manifests and EKS Anywhere";
 const PASSWORD_VARIABLE: &str = "TOUCHPAPER_REGISTRY_PASSWORD";
@@ -54,6 +54,11 @@ fn known_code(code: &str) -> Result<String> {
     Compiler::new().complaint_about_code(code).map_or(Ok(code.to_owned()), |why| Err(anyhow!(why)))
 }
 
+fn text_file(path: &str) -> Result<PathBuf> {
+    ensure!(Path::new(path).is_file(), "{path} is not a file");
+    files::read_text(Path::new(path)).map(|_| path.into())
+}
+
 fn flag_of(switch: Switch) -> &'static str {
     match switch {
         Switch::Gzip => "`--encode gzip-base64`",
@@ -73,6 +78,14 @@ pub(crate) struct ReadOptions {
     /// Where a NodeSpec's {file:} paths lie [default: beside the spec]
     #[arg(long, value_name = "DIR")]
     files_dir: Option<PathBuf>,
+    /// A variable file for Terraform, read after those that it finds by itself
+    #[arg(long, value_name = "FILE", value_parser = text_file)]
+    var_file: Vec<PathBuf>,
+
+    /// Keep to the environments with these words in their names, such as prod
+    #[arg(long, value_name = "NAME")]
+    environment: Option<String>,
+
     /// How many threads to use [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -82,7 +95,15 @@ pub(crate) struct ReadOptions {
 
 impl ReadOptions {
     pub(crate) fn project(&self) -> Project {
-        Project::new(self.disk(), self.unconfigured())
+        self.project_with(|compiler| compiler)
+    }
+
+    /// The project on disk, with a command's own choices.
+    pub(crate) fn project_with(&self, choose: impl FnOnce(Compiler) -> Compiler) -> Project {
+        if self.jobs.is_some() {
+            self.start_threads();
+        }
+        Project::new(self.disk(), choose(self.unconfigured()))
     }
 
     pub(crate) fn disk(&self) -> Disk {
@@ -91,15 +112,19 @@ impl ReadOptions {
 
     /// A compiler with the flags, and as yet no `touchpaper.toml`.
     pub(crate) fn unconfigured(&self) -> Compiler {
-        let references = References { files_dir: self.files_dir.clone() };
-        self.target.compiler().decode(self.decode).resolver(references)
+        let compiler = self.target.compiler().decode(self.decode).resolver(Variables);
+        let compiler = self
+            .files_dir
+            .iter()
+            .map(|folder| display_name(folder))
+            .fold(compiler, Compiler::files_dir);
+        let compiler =
+            self.var_file.iter().map(|file| display_name(file)).fold(compiler, Compiler::var_file);
+        self.environment.iter().fold(compiler, Compiler::environment)
     }
 
     /// The compiler for `file`, with what its `touchpaper.toml` says.
     pub(crate) fn compiler(&self, file: &Path) -> Result<Compiler> {
-        if self.jobs.is_some() {
-            self.start_threads();
-        }
         Ok(self.project().compiler_for(file)?)
     }
 

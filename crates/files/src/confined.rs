@@ -16,8 +16,10 @@ use crate::{EntryKind, Files, FolderEntry, path::tidy};
 /// Files of which only some are within reach. The others fail with [`io::ErrorKind::PermissionDenied`].
 pub struct Confined {
     files: Arc<dyn Files>,
-    /// The real paths of the folders within reach, and of the files that the user has named.
+    /// The real paths of the folders within reach.
     reach: Vec<PathBuf>,
+    /// The real paths of what the user has named.
+    named: HashSet<PathBuf>,
     /// Files that a walk has come to without passing a link. Finding a real path is slow.
     walked: RwLock<HashSet<PathBuf>>,
 }
@@ -38,20 +40,36 @@ pub fn repository_of(files: &dyn Files, real: &Path) -> Option<PathBuf> {
     real.ancestors().find(|folder| files.kind(&folder.join(".git")).is_ok()).map(Path::to_owned)
 }
 
+/// `path` if it is a folder, and else the folder that holds it.
+fn home_of<'p>(files: &dyn Files, path: &'p Path) -> &'p Path {
+    match (files.kind(path), path.parent()) {
+        (Ok(EntryKind::Folder), _) | (_, None) => path,
+        (_, Some(folder)) => folder,
+    }
+}
+
 impl Confined {
-    /// Confines `files` to the projects of the paths that the user has `named`, and to those paths.
+    /// Confines `files` to the projects of `paths`.
     ///
     /// A project is a repository. Without one it is the current folder if that holds the path, and
     /// else the folder that is named or that the named file lies in.
-    pub fn new<'p>(files: Arc<dyn Files>, named: impl IntoIterator<Item = &'p Path>) -> Self {
-        let mut reach = Vec::new();
-        for path in named {
-            reach.extend(Self::project_of(&*files, path));
-            reach.extend(files.real_path(path));
+    pub fn new<'p>(files: Arc<dyn Files>, paths: impl IntoIterator<Item = &'p Path>) -> Self {
+        let homes: HashSet<&Path> = paths.into_iter().map(|path| home_of(&*files, path)).collect();
+        let tops: HashSet<PathBuf> =
+            homes.into_iter().filter_map(|home| Self::project_of(&*files, home)).collect();
+        Self {
+            files,
+            reach: Vec::from_iter(tops),
+            named: HashSet::new(),
+            walked: RwLock::default(),
         }
-        reach.sort_unstable();
-        reach.dedup();
-        Self { files, reach, walked: RwLock::default() }
+    }
+
+    /// Adds the files and folders that the user has named, wherever they lie.
+    #[must_use]
+    pub fn with_named<'p>(mut self, paths: impl IntoIterator<Item = &'p Path>) -> Self {
+        self.named.extend(paths.into_iter().filter_map(|path| self.files.real_path(path).ok()));
+        self
     }
 
     /// The real path of the top of the project that `path` belongs to. A link to a file belongs
@@ -74,7 +92,12 @@ impl Confined {
     fn holds(&self, real: &Path) -> bool {
         let is_in_git = |rest: &Path| rest.iter().any(|step| step.eq_ignore_ascii_case(".git"));
         let is_below = |rest: &Path| rest.is_relative() && !is_in_git(rest);
-        self.reach.iter().any(|top| real.strip_prefix(top).is_ok_and(is_below))
+        let mut tops = self
+            .reach
+            .iter()
+            .map(PathBuf::as_path)
+            .chain(real.ancestors().filter(|above| self.named.contains(*above)));
+        tops.any(|top| real.strip_prefix(top).is_ok_and(is_below))
     }
 }
 

@@ -44,6 +44,13 @@ impl Unreadable {
 
 impl From<io::Error> for Unreadable {
     fn from(error: io::Error) -> Self {
+        Self::of(&error)
+    }
+}
+
+impl Unreadable {
+    /// What `error` says of a file.
+    pub fn of(error: &io::Error) -> Self {
         match error.kind() {
             _ if error.get_ref().is_some_and(|cause| cause.is::<OutOfReach>()) => Self::OutOfReach,
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing,

@@ -43,6 +43,8 @@ pub struct NodeGroup<'a> {
     pub has_gaps: bool,
     /// How much of its settings may be shown.
     pub visibility: Visibility,
+    /// Why it is checked and compared but never printed, if that is so.
+    pub not_rendered: Option<&'static str>,
     /// A rule about something that its launcher always writes, so that the user can do nothing.
     pub waived: Option<&'static Rule>,
     /// What its own program would refuse, drop or override.

@@ -31,8 +31,8 @@ pub struct Entry {
     pub has_signs: bool,
     /// The files and folders that it uses. A folder has signs if anything below it has.
     pub calls: Vec<String>,
-    /// Those of its calls, at any depth, that lead to signs. The project fills this in.
-    pub calls_with_signs: BTreeSet<String>,
+    /// Those of its calls, at any depth, that certainly lead to no signs. The project fills this in.
+    pub calls_without_signs: BTreeSet<String>,
     /// The ways in which it is deployed. Those that `touchpaper.toml` names take the place of these.
     /// If there are none, its format may yet find some while it evaluates.
     pub environments: Vec<Environment>,

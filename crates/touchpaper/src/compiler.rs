@@ -2,14 +2,21 @@
 
 use std::{fmt, sync::Arc};
 
-use touchpaper_core::{Finding, Registry, Rule, Sources, Stage, Target, did_you_mean};
-use touchpaper_inputs::{
-    format::FORMATS,
-    pass::Outcome,
-    request::{Facts, Input, KarpenterVersion, Options, Purpose, Resolver, Switch},
-};
+use touchpaper_core::{Registry, Rule, Target, did_you_mean};
+use touchpaper_files::path::join;
+use touchpaper_format::options::{Defaults, Facts, KarpenterVersion, Options, Resolver, Switch};
 
-use crate::{Error, Report, UserData, built_in};
+use crate::{
+    Input, Inspection, Report, built_in,
+    formats::FORMATS,
+    input::InputFiles,
+    project::{
+        config::Configs,
+        graph::Graph,
+        search::{Found, Member},
+        survey::Survey,
+    },
+};
 
 /// Checks, renders, merges and compares inputs. It does no I/O, except through a [`Resolver`].
 ///
@@ -27,14 +34,35 @@ use crate::{Error, Report, UserData, built_in};
 pub struct Compiler {
     registry: Arc<Registry>,
     pub(crate) options: Options,
+    /// Fills in what neither the caller nor the manifest says.
+    pub(crate) defaults: Defaults,
+    pub(crate) detail: Detail,
+    /// Whether rendered user data will be compressed.
+    pub(crate) gzipped: bool,
+    /// The only node group wanted.
+    pub(crate) node: Option<String>,
+    /// The only environment wanted.
+    pub(crate) environment: Option<String>,
     allowed: Vec<String>,
 }
 
-/// The user data of each node of a set, and the warnings about them.
-#[derive(Clone, Debug)]
-pub struct Rendered {
-    nodes: Vec<UserData>,
-    report: Report,
+/// How much of each node group a view needs.
+#[derive(Clone, Copy)]
+pub(crate) struct Detail {
+    /// Whether groups keep their settings, and variables take their defaults.
+    pub(crate) keeps_settings: bool,
+    /// Whether the files are finished, so that nothing in them is a placeholder and `{env:}` is read.
+    is_finished: bool,
+    /// Whether nodes get the settings as they are printed.
+    pub(crate) is_printed: bool,
+}
+
+impl Detail {
+    pub(crate) const FINDINGS: Self =
+        Self { keeps_settings: false, is_finished: false, is_printed: false };
+    pub(crate) const SETTINGS: Self = Self { keeps_settings: true, ..Self::FINDINGS };
+    pub(crate) const FINISHED: Self = Self { is_finished: true, ..Self::SETTINGS };
+    pub(crate) const PRINTED: Self = Self { is_printed: true, ..Self::FINISHED };
 }
 
 impl Compiler {
@@ -49,7 +77,16 @@ impl Compiler {
 
     /// A compiler that knows exactly the sections of `registry`.
     pub fn with_registry(registry: impl Into<Arc<Registry>>) -> Self {
-        Self { registry: registry.into(), options: Options::default(), allowed: Vec::new() }
+        Self {
+            registry: registry.into(),
+            options: Options::default(),
+            defaults: Defaults::default(),
+            detail: Detail::FINDINGS,
+            gzipped: false,
+            node: None,
+            environment: None,
+            allowed: Vec::new(),
+        }
     }
 
     /// Sets the release and variant, whatever a manifest says.
@@ -60,7 +97,7 @@ impl Compiler {
 
     /// Sets the release and variant for inputs that say none.
     pub fn fallback_target(mut self, target: Target) -> Self {
-        self.options.defaults.target = target;
+        self.defaults.target = target;
         self
     }
 
@@ -103,20 +140,32 @@ impl Compiler {
 
     /// Says that rendered user data will be compressed, so that its size is judged after gzip.
     pub fn gzipped(mut self, gzipped: bool) -> Self {
-        self.options.gzipped = gzipped;
+        self.gzipped = gzipped;
         self
     }
 
     /// Gives each root module of Terraform this variable file, after those that it finds by itself
-    /// and those given before. It is read with [`Resolver::terraform_file`].
+    /// and those given before.
     pub fn var_file(mut self, name: impl Into<String>) -> Self {
-        self.options.var_files.push(name.into());
+        self.options.var_files.push(join("", &name.into()));
         self
     }
 
     /// Leaves out every node but the one of this name.
     pub fn node(mut self, name: impl Into<String>) -> Self {
-        self.options.node = Some(name.into());
+        self.node = Some(name.into());
+        self
+    }
+
+    /// Leaves out every environment but those with these words in their names, such as `prod`.
+    pub fn environment(mut self, name: impl Into<String>) -> Self {
+        self.environment = Some(name.into());
+        self
+    }
+
+    /// Sets the folder that a NodeSpec's `{file:}` paths lie in, which by default is the spec's own.
+    pub fn files_dir(mut self, folder: impl Into<String>) -> Self {
+        self.options.files_dir = Some(join("", &folder.into()));
         self
     }
 
@@ -162,52 +211,40 @@ impl Compiler {
 
     /// Finds every fault of `inputs`, which are one set. It needs no [`Facts`].
     pub fn check(&self, inputs: impl IntoIterator<Item = Input>) -> Report {
-        self.run(Purpose::Check, inputs).report
+        let (survey, graph) = self.evaluate(inputs);
+        survey.report(&graph.standing)
     }
 
-    /// The user data of each node that `inputs` describe.
-    ///
-    /// # Errors
-    ///
-    /// If any finding is an error, there is no node, or a [`Fact`](crate::Fact) is lacking.
-    pub fn render(&self, inputs: impl IntoIterator<Item = Input>) -> Result<Rendered, Error> {
-        self.run(Purpose::Render, inputs).rendered()
+    pub(crate) fn with_detail(&self, detail: Detail) -> Self {
+        let mut compiler = Self { detail, ..self.clone() };
+        compiler.options.defaults_are_values = detail.keeps_settings;
+        compiler.options.literal |= detail.is_finished;
+        compiler.options.reads_environment = detail.is_finished;
+        compiler
     }
 
-    /// The user data of one node that gets each TOML fragment as a source, the later ones winning.
-    ///
-    /// # Errors
-    ///
-    /// If any finding is an error, or there is no fragment.
-    pub fn merge(&self, fragments: impl IntoIterator<Item = Input>) -> Result<Rendered, Error> {
-        self.run(Purpose::Merge, fragments).rendered()
+    pub(crate) fn inspect_inputs(&self, inputs: impl IntoIterator<Item = Input>) -> Inspection {
+        let (survey, graph) = self.evaluate(inputs);
+        Inspection::of(&survey, &graph)
     }
 
-    pub(crate) fn run(&self, purpose: Purpose, inputs: impl IntoIterator<Item = Input>) -> Pass {
-        let sources = Sources::default();
-        let results =
-            touchpaper_inputs::run(&self.registry, &sources, &self.options, purpose, inputs);
-        let mut findings = sources.locate(results.diagnostics.faults);
-        findings.retain(|finding| !self.is_allowed(finding, purpose));
-        let report = Report {
-            findings,
-            nodes: results.nodes.len(),
-            not_checked: sources.locate_unchecked(results.diagnostics.unchecked),
-            notes: results
-                .diagnostics
-                .notes
-                .iter()
-                .map(|note| touchpaper_core::conceal(note))
-                .collect(),
-            links: results.links,
-        };
-        Pass { nodes: results.nodes, other_nodes: results.other_nodes, report, sources }
-    }
-
-    fn is_allowed(&self, finding: &Finding, purpose: Purpose) -> bool {
-        let loses_input =
-            purpose != Purpose::Check && finding.is_error() && finding.stage() == Stage::Input;
-        !loses_input && (finding.is_silenced() || self.allows(finding.code()))
+    /// Inputs are a project of their own.
+    fn evaluate(&self, inputs: impl IntoIterator<Item = Input>) -> (Survey, Graph) {
+        let (files, names) = InputFiles::new(inputs);
+        let members = names
+            .into_iter()
+            .map(|(name, naming)| Member { name, naming, is_selected: true })
+            .collect();
+        let mut survey = Survey::new(
+            Arc::new(files),
+            self.clone(),
+            Configs::none(self.clone()),
+            Found { members, ..Found::default() },
+        );
+        // What is in memory can always be read, and has no configuration to be at fault.
+        survey.look_at_all().ok();
+        let graph = Graph::of(&survey);
+        (survey, graph)
     }
 }
 
@@ -223,49 +260,5 @@ impl fmt::Debug for Compiler {
             .field("registry", &self.registry)
             .field("allowed", &self.allowed)
             .finish_non_exhaustive()
-    }
-}
-
-/// What one pass over a set gave.
-pub(crate) struct Pass {
-    pub(crate) nodes: Vec<Outcome>,
-    other_nodes: Vec<String>,
-    pub(crate) report: Report,
-    pub(crate) sources: Sources,
-}
-
-impl Pass {
-    /// Fails if a finding `stops` the work, or if there is no node to work on.
-    pub(crate) fn require_nodes(self, stops: impl Fn(&Finding) -> bool) -> Result<Self, Error> {
-        match (self.report.findings.iter().any(stops), self.nodes.is_empty()) {
-            (true, _) => Err(Error::Invalid(self.report.into())),
-            (false, true) if self.other_nodes.is_empty() => Err(Error::NoNodes(self.report.into())),
-            (false, true) => Err(Error::NoSuchNode(self.other_nodes)),
-            (false, false) => Ok(self),
-        }
-    }
-
-    fn rendered(self) -> Result<Rendered, Error> {
-        let Self { nodes, report, .. } = self.require_nodes(Finding::is_error)?;
-        let mut lacks: Vec<_> =
-            nodes.iter().flat_map(|node| &node.missing_facts).copied().collect();
-        lacks.sort_unstable();
-        lacks.dedup();
-        if !lacks.is_empty() {
-            return Err(Error::Lacks(lacks));
-        }
-        Ok(Rendered { nodes: nodes.into_iter().map(UserData::from_outcome).collect(), report })
-    }
-}
-
-impl Rendered {
-    /// The nodes, of which there is at least one.
-    pub fn nodes(&self) -> &[UserData] {
-        &self.nodes
-    }
-
-    /// The warnings and notes.
-    pub fn report(&self) -> &Report {
-        &self.report
     }
 }

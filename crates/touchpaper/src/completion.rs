@@ -2,15 +2,16 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use touchpaper_core::{Kind, Setting, Sources, Target, dotted};
-use touchpaper_inputs::{
-    detect,
-    format::FORMATS,
-    position::{Position, Role, dotted_keys, unquoted},
-    request::Purpose,
-};
+use touchpaper_core::{Kind, Setting, Target, dotted};
+use touchpaper_fleet::signs;
+use touchpaper_format::recognise;
 
-use crate::{Compiler, Input};
+use crate::{
+    Compiler, Input,
+    compiler::Detail,
+    formats::FORMATS,
+    position::{Position, Role, dotted_keys, unquoted},
+};
 
 /// A key or a value that may be typed at a place.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,11 +90,11 @@ impl Compiler {
 
     /// Other programs have a `[settings]` table too, so the file must show some sign.
     fn position(&self, name: &str, text: &str, offset: usize) -> Option<Position> {
-        let shows_signs = detect::name_shows_signs(name)
-            || detect::mentions_bottlerocket(text)
-            || detect::holds_settings(self.registry(), text)
-            || detect::names_a_kind(FORMATS.kinds(), text);
-        Position::at(text, offset).filter(|_| shows_signs && FORMATS.is_candidate(name))
+        let shows_signs = recognise::name_shows_signs(name)
+            || signs::mentions_bottlerocket(text)
+            || signs::holds_settings(self.registry(), text)
+            || recognise::names_a_kind(FORMATS.kinds(), text);
+        Position::at(text, offset).filter(|_| shows_signs && recognise::is_candidate(FORMATS, name))
     }
 
     /// The target of the node that is described last before `offset`.
@@ -102,19 +103,12 @@ impl Compiler {
         let start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
         let end = text[offset..].find('\n').map_or(text.len(), |length| offset + length);
         let input = Input::new(name, [&text[..start], &text[end..]].concat()).discovered();
-        let sources = Sources::default();
-        let results = touchpaper_inputs::run(
-            self.registry(),
-            &sources,
-            &self.options,
-            Purpose::Check,
-            [input],
-        );
-        let nearest = results.nodes.iter().min_by_key(|node| {
-            let at = sources.resolve(node.span).range().start;
+        let inspection = self.with_detail(Detail::SETTINGS).inspect_inputs([input]);
+        let nearest = inspection.nodes.iter().min_by_key(|node| {
+            let at = node.sources().resolve(node.group().span).range().start;
             (at > start, at.abs_diff(start))
         });
-        nearest.map_or(self.options.target.or(self.options.defaults.target), |node| node.target)
+        nearest.map_or(self.options.target.or(self.defaults.target), |node| node.group().target)
     }
 
     fn keys_below(&self, table: &[&str], target: Target, only_tables: bool) -> Vec<Choice> {

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use touchpaper_core::{Finding, one_line};
-use touchpaper_inputs::request::Fact;
+#[cfg(feature = "project")]
+use touchpaper_fleet::Fact;
 
 use crate::Report;
 
@@ -18,11 +19,13 @@ pub enum Error {
     /// No node has the name that was asked for. These are the names that there are.
     NoSuchNode(Vec<String>),
     /// Rendering needs these facts, which the input does not hold.
+    #[cfg(feature = "project")]
     Lacks(Vec<Fact>),
+    /// A file or a `touchpaper.toml` cannot be read.
+    #[cfg(feature = "project")]
+    Project(crate::project::ProjectError),
     /// Several nodes of one input have this name, so they cannot be paired.
     RepeatedName(String),
-    /// No node of one input has the name of a node of the other. These are the names of each.
-    Unpaired(Vec<String>, Vec<String>),
     /// The input is not the JSON of a Terraform plan.
     NotAPlan,
 }
@@ -45,23 +48,22 @@ impl fmt::Display for Error {
                 let lines: Vec<_> = report.findings().iter().map(Finding::to_string).collect();
                 f.write_str(&lines.join("\n"))
             }
-            Self::NoNodes(_) => f.write_str("the input describes no Bottlerocket node"),
+            Self::NoNodes(_) => f.write_str("the input describes no Bottlerocket node group"),
             Self::NotAPlan => f.write_str("the input is not a plan from `terraform show -json`"),
             Self::NoSuchNode(names) => {
-                write!(f, "no node has that name; there are: {}", list(names))
+                write!(f, "no node group has that name; there are: {}", list(names))
             }
+            #[cfg(feature = "project")]
+            Self::Project(error) => error.fmt(f),
+            #[cfg(feature = "project")]
             Self::Lacks(facts) => {
                 write!(f, "rendering needs facts that the input does not hold: {facts:?}")
             }
             Self::RepeatedName(name) => {
-                write!(f, "several nodes are named `{}`, so they cannot be paired", one_line(name))
-            }
-            Self::Unpaired(old, new) => {
                 write!(
                     f,
-                    "no nodes can be paired by name: the old input has {}, and the new one has {}",
-                    list(old),
-                    list(new)
+                    "several node groups are named `{}`, so they cannot be paired",
+                    one_line(name)
                 )
             }
         }
@@ -69,3 +71,10 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+#[cfg(feature = "project")]
+impl From<crate::project::ProjectError> for Error {
+    fn from(error: crate::project::ProjectError) -> Self {
+        Self::Project(error)
+    }
+}

@@ -1,54 +1,48 @@
-//! What is known of nodes without the facts that rendering needs.
+//! The node groups of some files, as far as they are known.
 
-use std::fmt;
+use std::{collections::HashMap, fmt, sync::Arc};
 
 use touchpaper_core::{Entry, Finding, Sources, Stage, Value};
-use touchpaper_inputs::{
-    pass::Outcome,
-    request::{Input, Purpose},
+use touchpaper_fleet::{JudgedGroup, System};
+
+use crate::{
+    Compiler, Error, Input, Report,
+    compiler::Detail,
+    project::{
+        graph::Graph,
+        job::{Job, Outcome},
+        survey::Survey,
+    },
 };
 
-use crate::{Compiler, Error, Report, compiler::Pass};
-
-/// The nodes of a set of inputs, and the findings about them.
-#[derive(Debug)]
+/// The node groups of some files, and the findings about them.
 pub struct Inspection {
     pub(crate) nodes: Vec<Node>,
-    report: Report,
-    /// For the places of each node's own faults.
-    pub(crate) sources: Box<Sources>,
+    /// The groups that are not known to run Bottlerocket. A change may move one to it.
+    pub(crate) others: Vec<Node>,
+    /// The names of the groups that were left out because another was asked for.
+    pub(crate) left_out: Vec<String>,
+    pub(crate) jobs: Vec<Arc<Job>>,
+    pub(crate) report: Report,
 }
 
-/// A node's settings, as far as its input decides them.
-pub struct Node(pub(crate) Outcome);
+/// A node group, as far as its input decides it.
+#[derive(Clone)]
+pub struct Node {
+    pub(crate) outcome: Arc<Outcome>,
+    /// Those of the outcome's groups that are its alternatives. There is at least one.
+    positions: Vec<usize>,
+}
 
 impl Compiler {
-    /// Reads the nodes of `inputs`. It needs no [`Facts`](crate::Facts), but uses any that it has.
+    /// Reads the node groups of `inputs`. It needs no [`Facts`](crate::Facts), but uses any that it has.
     ///
     /// # Errors
     ///
-    /// If there is no node, or what a node would get is not known because the input is unreadable or
+    /// If there is no group, or what one would get is not known because the input is unreadable or
     /// refused. Faults that show only after the settings are stored are left in the report.
     pub fn inspect(&self, inputs: impl IntoIterator<Item = Input>) -> Result<Inspection, Error> {
-        self.run(Purpose::Inspect, inputs).require_nodes(is_obstacle).map(Inspection::from)
-    }
-
-    /// Like [`inspect`](Self::inspect), but gives as much as is known of nodes that would be
-    /// [refused](Inspection::is_refused).
-    ///
-    /// # Errors
-    ///
-    /// If there is no node, not even one for another operating system.
-    pub fn inspect_despite_errors(
-        &self,
-        inputs: impl IntoIterator<Item = Input>,
-    ) -> Result<Inspection, Error> {
-        let pass = self.run(Purpose::Inspect, inputs);
-        let is_empty = pass.nodes.is_empty();
-        if is_empty && !pass.report.links.other_systems.is_empty() && !pass.report.has_errors() {
-            return Ok(pass.into());
-        }
-        pass.require_nodes(|finding| is_empty && is_obstacle(finding)).map(Inspection::from)
+        self.with_detail(Detail::FINISHED).inspect_inputs(inputs).require_nodes(is_obstacle)
     }
 }
 
@@ -59,27 +53,54 @@ pub(crate) fn is_obstacle(finding: &Finding) -> bool {
         && finding.code() != touchpaper_core::rules::TOO_LARGE_FOR_EC2.code()
 }
 
-impl From<Pass> for Inspection {
-    fn from(Pass { nodes, report, sources, .. }: Pass) -> Self {
-        Self { nodes: nodes.into_iter().map(Node).collect(), report, sources: Box::new(sources) }
-    }
-}
-
 impl Inspection {
-    pub(crate) fn obstacles(&self) -> impl Iterator<Item = &Finding> {
-        self.report.findings().iter().filter(|finding| is_obstacle(finding))
+    pub(crate) fn of(survey: &Survey, graph: &Graph) -> Self {
+        let jobs: Vec<_> =
+            graph.standing.iter().filter(|job| survey.concerns(job)).cloned().collect();
+        let mut all: Vec<_> = jobs.iter().flat_map(|job| Node::all_in(&job.outcome)).collect();
+        all.retain(|node| survey.is_asked_for(node.environment()));
+        let (mut nodes, others): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(Node::is_bottlerocket);
+        let mut report = survey.report(&graph.standing);
+
+        let wanted = survey.compiler.node.as_deref();
+        let left_out: Vec<_> =
+            nodes.extract_if(.., |node| wanted.is_some_and(|name| name != node.name())).collect();
+        let [own, foreign] = [&nodes, &left_out].map(|nodes| {
+            let mut findings: Vec<_> =
+                nodes.iter().filter(|_| wanted.is_some()).flat_map(Node::findings).collect();
+            findings.sort_unstable();
+            findings
+        });
+        report.findings.retain(|finding| {
+            own.binary_search(&finding).is_ok() || foreign.binary_search(&finding).is_err()
+        });
+        let left_out = left_out.iter().map(|node| node.name().to_owned()).collect();
+        Self { nodes, others, left_out, jobs, report }
     }
 
-    pub(crate) fn other_systems(&self) -> impl Iterator<Item = &str> {
-        self.report.links.other_systems.iter().map(String::as_str)
+    /// What there is now, if this is what a plan would make.
+    pub(crate) fn before(&self) -> Option<Self> {
+        let before = |job: &Arc<Job>| Some(Arc::new(job.as_before()?));
+        let jobs: Vec<_> = self.jobs.iter().filter_map(before).collect();
+        let all = jobs.iter().flat_map(|job| Node::all_in(&job.outcome));
+        let (nodes, others) = all.partition(Node::is_bottlerocket);
+        let findings = jobs.iter().flat_map(|job| job.outcome.findings.clone()).collect();
+        let report = Report { findings, ..Report::default() };
+        (!jobs.is_empty()).then_some(Self { nodes, others, left_out: Vec::new(), jobs, report })
     }
 
-    /// Whether some of the input is unreadable, or is refused by the model or on the way.
-    pub fn is_refused(&self) -> bool {
-        self.obstacles().next().is_some()
+    /// Fails if a finding `stops` the work, or if there is no group to work on.
+    pub(crate) fn require_nodes(self, stops: impl Fn(&Finding) -> bool) -> Result<Self, Error> {
+        match (self.report.findings.iter().any(stops), self.nodes.is_empty()) {
+            (true, _) => Err(Error::Invalid(self.report.into())),
+            (false, true) if self.left_out.is_empty() => Err(Error::NoNodes(self.report.into())),
+            (false, true) => Err(Error::NoSuchNode(self.left_out)),
+            (false, false) => Ok(self),
+        }
     }
 
-    /// The nodes. [`Compiler::inspect`] gives at least one.
+    /// The Bottlerocket node groups. [`Compiler::inspect`] gives at least one.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
     }
@@ -91,9 +112,63 @@ impl Inspection {
 }
 
 impl Node {
+    fn all_in(outcome: &Arc<Outcome>) -> Vec<Self> {
+        let (mut nodes, mut with_alternatives) = (Vec::<Self>::new(), HashMap::new());
+        for (position, (group, _)) in outcome.groups.iter().enumerate() {
+            let has_alternatives = group.branches.is_some() || group.condition.is_some();
+            let own = if has_alternatives {
+                *with_alternatives
+                    .entry((&group.environment, &group.name, group.launcher))
+                    .or_insert(nodes.len())
+            } else {
+                nodes.len()
+            };
+            match nodes.get_mut(own) {
+                Some(node) => node.positions.push(position),
+                None => nodes.push(Self { outcome: outcome.clone(), positions: vec![position] }),
+            }
+        }
+        nodes
+    }
+
+    /// Each way that it can turn out.
+    pub(crate) fn alternatives(&self) -> impl Iterator<Item = &JudgedGroup> + Clone {
+        self.positions.iter().map(|position| &self.outcome.groups[*position].0)
+    }
+
+    /// Its first alternative that runs Bottlerocket, or else its first.
+    pub(crate) fn group(&self) -> &JudgedGroup {
+        let first = &self.outcome.groups[self.positions[0]].0;
+        self.alternatives().find(|group| group.system == System::Bottlerocket).unwrap_or(first)
+    }
+
+    pub(crate) fn is_bottlerocket(&self) -> bool {
+        self.group().system == System::Bottlerocket
+    }
+
+    /// The texts that its spans lie in.
+    pub(crate) fn sources(&self) -> &Sources {
+        &self.outcome.sources
+    }
+
+    /// The findings about it alone.
+    pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.positions.iter().flat_map(|position| &self.outcome.groups[*position].1)
+    }
+
     /// Its name.
     pub fn name(&self) -> &str {
-        &self.0.name
+        &self.group().name
+    }
+
+    /// Where it is deployed, if its input has environments.
+    pub fn environment(&self) -> Option<&str> {
+        self.group().environment.as_deref()
+    }
+
+    /// The name of the file that describes it.
+    pub fn file(&self) -> &str {
+        self.sources().file_of(self.group().span).map_or("", |file| file.name())
     }
 
     /// The key and value of each label, in order of key. A value is `None` if it is not known.
@@ -111,13 +186,13 @@ impl Node {
 
     /// Each setting that Karpenter adds only at launch, and what decides it.
     pub fn decided_at_launch(&self) -> impl Iterator<Item = (String, &str)> {
-        self.0.late.iter().map(|late| (late.key(), &*late.reason))
+        self.group().launch_values.iter().map(|late| (late.key(), &*late.reason))
     }
 
     fn entries(&self, path: &'static str) -> impl Iterator<Item = &Entry<'static>> {
-        [&self.0.settings]
+        [&self.group().settings]
             .into_iter()
-            .chain(&self.0.outside)
+            .chain(&self.group().registered)
             .filter_map(|table| table.find(path))
             .flat_map(Value::entries)
     }
@@ -126,5 +201,14 @@ impl Node {
 impl fmt::Debug for Node {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Node").field("name", &self.name()).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Inspection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Inspection")
+            .field("nodes", &self.nodes)
+            .field("report", &self.report)
+            .finish_non_exhaustive()
     }
 }

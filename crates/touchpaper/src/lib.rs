@@ -34,34 +34,55 @@
 //!
 //! - `all-sections`: `aws`, `boot`, `certificates`, `containers`, `ecs`, `kubernetes`, `labels`,
 //!   `proxy`, `registry`, `runtime`, `sysctl`, `system` and `taints`.
-//! - `all-inputs`: `cloudformation`, `eks-anywhere`, `eksctl`, `helm`, `karpenter`, `kubeadm`,
-//!   `nodespec`, `terraform` and `toml`.
-//! - `project`: whole repositories, with `touchpaper.toml` and fixes.
+//! - `all-inputs`: `cloudformation`, `eks-anywhere`, `eksctl`, `gitops`, `helm`, `karpenter`,
+//!   `kubeadm`, `kustomize`, `nodespec`, `terraform` and `toml`.
+//! - `project`: `Compiler` and the `project` module. Each input format brings it.
 //! - `rayon`, which is off by default, works on many files or nodes in parallel.
 //!
 //! To add a section of your own, see [`section`].
 
 mod built_in;
-mod compiler;
-mod completion;
-mod diff;
 mod error;
 mod explain;
-mod inspect;
-#[cfg(feature = "project")]
-pub mod project;
 mod report;
 mod user_data;
 
 pub use built_in::default_registry;
-pub use compiler::{Compiler, Rendered};
-pub use completion::Completion;
-pub use diff::{Diff, NodeDiff, NotCompared, Rollout, Upgrade};
 pub use error::Error;
 pub use explain::{explain_rule, explain_setting};
-pub use inspect::{Inspection, Node};
 pub use report::Report;
 pub use user_data::{Builder, UserData};
+
+#[cfg(feature = "project")]
+mod compiler;
+#[cfg(feature = "project")]
+mod completion;
+#[cfg(feature = "project")]
+mod diff;
+#[cfg(feature = "project")]
+mod formats;
+#[cfg(feature = "project")]
+mod input;
+#[cfg(feature = "project")]
+mod inspect;
+#[cfg(feature = "project")]
+mod position;
+#[cfg(feature = "project")]
+pub mod project;
+#[cfg(feature = "project")]
+mod render;
+
+#[cfg(feature = "project")]
+pub use {
+    compiler::Compiler,
+    completion::Completion,
+    diff::{Diff, NodeDiff, NotCompared, Rollout, Upgrade},
+    input::Input,
+    inspect::{Inspection, Node},
+    render::Rendered,
+    touchpaper_fleet::Fact,
+    touchpaper_format::options::{Facts, KarpenterVersion, Resolver, Role, Switch},
+};
 
 #[cfg(feature = "boot")]
 pub use touchpaper_boot::Boot;
@@ -77,9 +98,6 @@ pub use touchpaper_core::{
     Variant, Variants,
     diff::{Change, ChangeKind},
     schema,
-};
-pub use touchpaper_inputs::request::{
-    Fact, Facts, Input, KarpenterVersion, Resolver, Role, Switch,
 };
 #[cfg(feature = "kubernetes")]
 pub use touchpaper_kubernetes::Cluster;
@@ -122,6 +140,7 @@ pub use touchpaper_taints::{Effect, Taint, Taints};
 pub mod section {
     pub use touchpaper_core::{
         Advice, Block, BlockType, Entry, Fault, Format, Group, Image, ImageDefault, Kind, NoEffect,
-        Pairs, Reboot, Review, Secrecy, Secret, Section, Setting, Settings, Table, defaults, register,
+        Pairs, Reboot, Review, Secrecy, Secret, Section, Setting, Settings, Table, defaults,
+        register,
     };
 }

@@ -1,16 +1,19 @@
 //! What a check found.
 
-use touchpaper_core::{Finding, NotChecked};
-use touchpaper_inputs::pass::Links;
+use std::collections::HashSet;
 
-/// The findings about a set of inputs, and how much of it could be checked.
+use touchpaper_core::{Finding, NotChecked, Sources, Span, limits};
+
+/// The findings about some files, and how much of them could be checked.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
     pub(crate) findings: Vec<Finding>,
-    pub(crate) nodes: usize,
     pub(crate) not_checked: Vec<NotChecked>,
+    pub(crate) files: usize,
+    pub(crate) nodes: usize,
     pub(crate) notes: Vec<String>,
-    pub(crate) links: Links,
+    /// A note for each named file that holds nothing of Bottlerocket's.
+    pub(crate) idle_files: Vec<String>,
 }
 
 impl Report {
@@ -29,17 +32,17 @@ impl Report {
         self.findings.iter().any(Finding::is_error)
     }
 
-    /// How many pieces of user data were checked. Each rendering of a template counts.
+    /// How many files hold or read user data.
+    pub fn files(&self) -> usize {
+        self.files
+    }
+
+    /// How many Bottlerocket node groups were checked.
     pub fn nodes(&self) -> usize {
         self.nodes
     }
 
-    /// How many places were [not checked](Self::not_checked).
-    pub fn unchecked(&self) -> usize {
-        self.not_checked.len()
-    }
-
-    /// Each place that shows signs of Bottlerocket and could not be checked, with the reason.
+    /// Each place that may bear on a Bottlerocket node and could not be checked, with the reason.
     pub fn not_checked(&self) -> &[NotChecked] {
         &self.not_checked
     }
@@ -49,10 +52,22 @@ impl Report {
         &self.notes
     }
 
-    /// What ties these inputs to other files, which only the engine needs.
-    #[doc(hidden)]
-    #[deprecated(note = "a `Project` joins files")]
-    pub fn links(&self) -> &Links {
-        &self.links
+    #[cfg(feature = "project")]
+    /// Sorts all that it holds, without repeats and within the limits.
+    pub(crate) fn put_in_order(&mut self) {
+        Finding::put_in_order(&mut self.findings);
+        if self.findings.len() > limits::FINDINGS + 1 {
+            self.findings.truncate(limits::FINDINGS);
+            let in_place_of_the_rest = limits::too_many_findings(Span::NONE);
+            self.findings.extend(Sources::default().locate(vec![in_place_of_the_rest]));
+        }
+        let mut said = HashSet::new();
+        self.notes.retain(|note| said.insert(note.clone()));
+        NotChecked::put_in_order(&mut self.not_checked);
+        if self.not_checked.len() > limits::FINDINGS {
+            self.not_checked.truncate(limits::FINDINGS);
+            self.notes
+                .push("more places than these were not checked, and the list is cut short".into());
+        }
     }
 }

@@ -6,7 +6,6 @@ use touchpaper_core::{
     Block, Delivery, Encoding, Finding, Node, Registry, Settings, Sources, Span, Target, Value,
     base64,
 };
-use touchpaper_inputs::pass::{Late, Outcome};
 
 use crate::{Error, Report, built_in};
 
@@ -15,7 +14,7 @@ use crate::{Error, Report, built_in};
 pub struct UserData {
     name: String,
     toml: String,
-    late: Vec<Late>,
+    launch_values: Vec<(String, String)>,
     warnings: Vec<Finding>,
 }
 
@@ -34,8 +33,19 @@ impl UserData {
         Builder { target, gzipped: false, settings: Settings::default() }
     }
 
-    pub(crate) fn from_outcome(Outcome { name, toml, late, .. }: Outcome) -> Self {
-        Self { name, toml, late, warnings: Vec::new() }
+    #[cfg(feature = "project")]
+    pub(crate) fn of_group(group: &touchpaper_fleet::JudgedGroup) -> Self {
+        let launch_values = group
+            .launch_values
+            .iter()
+            .map(|value| (value.key(), value.reason.to_string()))
+            .collect();
+        Self {
+            name: group.name.clone(),
+            toml: group.toml.clone(),
+            launch_values,
+            warnings: Vec::new(),
+        }
     }
 
     /// The node's name. One that was built from Rust values has none.
@@ -53,7 +63,7 @@ impl UserData {
     /// There is none if it sets `cluster-dns-ip`, since the module's own value would stand instead.
     #[cfg(feature = "terraform")]
     pub fn to_eks_module_fragment(&self) -> Option<String> {
-        touchpaper_inputs::user_data::eks_module_fragment(&self.toml)
+        touchpaper_format_terraform::eks_module_fragment(&self.toml)
     }
 
     /// The base64 of the TOML, as a launch template takes it.
@@ -68,7 +78,7 @@ impl UserData {
 
     /// Each setting that Karpenter adds only at launch, and what decides it.
     pub fn decided_at_launch(&self) -> impl Iterator<Item = (String, &str)> {
-        self.late.iter().map(|late| (late.key(), &*late.reason))
+        self.launch_values.iter().map(|(key, reason)| (key.clone(), reason.as_str()))
     }
 
     /// The warnings about Rust values. Those about files are in [`Rendered::report`](crate::Rendered::report).
@@ -142,7 +152,7 @@ impl<'a> Builder<'a> {
         Ok(UserData {
             name: String::new(),
             toml: compiled.toml,
-            late: Vec::new(),
+            launch_values: Vec::new(),
             warnings: report.findings,
         })
     }

@@ -2,12 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
-use touchpaper::{
-    Compiler,
-    project::{Analysis, Project, Selection, display_name},
-};
+use touchpaper::{Report, project::{Project, Selection}};
 
 use crate::{
     Status, files, fix,
@@ -50,9 +47,6 @@ pub(crate) struct Args {
     /// The file that standard input stands for
     #[arg(long, value_name = "NAME")]
     stdin_filename: Option<PathBuf>,
-    /// A variable file for Terraform, read after those that it finds by itself
-    #[arg(long, value_name = "FILE")]
-    var_file: Vec<PathBuf>,
     /// Treat the named files as if found in their folders, and pass over those that are not Bottlerocket's
     #[arg(long)]
     found: bool,
@@ -66,43 +60,33 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     if args.paths.len() > 1 || args.paths.iter().any(|path| path.is_dir()) {
         args.read.start_threads();
     }
-    for path in &args.var_file {
-        ensure!(path.is_file(), "--var-file: {} is not a file", path.display());
-        files::read_text(path).context("--var-file")?;
-    }
-    let var_files = args.var_file.iter().map(|path| display_name(path));
-    let project = Project::new(
-        args.read.disk(),
-        var_files.fold(args.read.unconfigured(), Compiler::var_file),
-    );
-    let (project, bar) = with_progress(project);
+    let (project, bar) = with_progress(args.read.project());
     if args.fix {
         let fixed = project.fix(&selection);
         bar.finish_and_clear();
         let fixed = fixed?;
         fix::write(fixed.files())?;
-        report(&args, fixed.analysis(), fixed.edits())
+        report(&args, fixed.report(), fixed.edits())
     } else {
-        let analysis = project.check(&selection);
+        let found = project.check(&selection);
         bar.finish_and_clear();
-        report(&args, &analysis?, 0)
+        report(&args, &found?, 0)
     }
 }
 
 fn select(args: &Args) -> Result<Selection> {
+    let reads_stdin = args.paths.iter().any(|path| files::is_stdin(path));
+    ensure!(reads_stdin || args.stdin_filename.is_none(), "--stdin-filename names standard input, so give `-` as a path");
+    ensure!(!(reads_stdin && args.fix), "--fix changes files, so it cannot read standard input");
     let mut selection = Selection::default();
-    for path in args.paths.iter().filter(|path| !files::is_stdin(path)) {
-        selection = if args.found { selection.found(path) } else { selection.path(path) };
+    for path in &args.paths {
+        selection = if args.found && !files::is_stdin(path) {
+            selection.found(path)
+        } else {
+            files::select(selection, path, args.stdin_filename.as_deref())?
+        };
     }
-    let Some(stdin) = args.paths.iter().find(|path| files::is_stdin(path)) else {
-        ensure!(
-            args.stdin_filename.is_none(),
-            "--stdin-filename names standard input, so give `-` as a path"
-        );
-        return Ok(selection);
-    };
-    ensure!(!args.fix, "--fix changes files, so it cannot read standard input");
-    Ok(selection.piped(args.stdin_filename.clone(), files::read(stdin)?))
+    Ok(selection)
 }
 
 fn with_progress(project: Project) -> (Project, ProgressBar) {
@@ -117,13 +101,13 @@ fn with_progress(project: Project) -> (Project, ProgressBar) {
     (if bar.is_hidden() { project } else { project.on_progress(show) }, bar)
 }
 
-fn report(args: &Args, analysis: &Analysis, fixed: usize) -> Result<Status> {
+fn report(args: &Args, found: &Report, fixed: usize) -> Result<Status> {
     let lists_unchecked = args.show_unchecked || args.deny_unchecked;
-    Summary::new(analysis, fixed, lists_unchecked).print(args.format)?;
-    if args.deny_unchecked && analysis.nodes() == 0 {
+    Summary::new(found, fixed, lists_unchecked).print(args.format)?;
+    if args.deny_unchecked && found.nodes() == 0 {
         output::say("error", "no Bottlerocket user data was found, so nothing was checked");
     }
-    let is_incomplete = analysis.nodes() == 0 || !analysis.not_checked().is_empty();
-    let has_failures = analysis.findings().iter().any(|finding| args.strict || finding.is_error());
+    let is_incomplete = found.nodes() == 0 || !found.not_checked().is_empty();
+    let has_failures = found.findings().iter().any(|finding| args.strict || finding.is_error());
     Ok(Status::failed_if(has_failures || args.deny_unchecked && is_incomplete))
 }

@@ -45,13 +45,11 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<Status> {
-    let compiler = args
-        .read
-        .compiler(&args.files[0])?
-        .facts(args.facts.facts()?)
-        .gzipped(args.encode.is_gzip());
-    let rendered =
-        match args.node.iter().fold(compiler, Compiler::node).render(files::inputs(&args.files)?) {
+    let facts = args.facts.facts()?;
+    let project = args.read.project_with(|compiler| {
+        args.node.iter().fold(compiler.facts(facts).gzipped(args.encode.is_gzip()), Compiler::node)
+    });
+    let rendered = match project.render(&files::select_all(&args.files)?) {
             Ok(rendered) => rendered,
             Err(error) => return super::refuse(error),
         };

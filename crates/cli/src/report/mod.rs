@@ -9,7 +9,7 @@ use std::{fmt, io};
 use anyhow::Result;
 use clap::ValueEnum;
 use serde::Serialize;
-use touchpaper::{Finding, NotChecked, Report, project::Analysis};
+use touchpaper::{Finding, NotChecked, Report};
 
 use crate::output::{self, count};
 
@@ -42,14 +42,14 @@ pub(crate) struct Summary<'a> {
 }
 
 impl<'a> Summary<'a> {
-    pub(crate) fn new(analysis: &'a Analysis, fixed: usize, lists_unchecked: bool) -> Self {
+    pub(crate) fn new(report: &'a Report, fixed: usize, lists_unchecked: bool) -> Self {
         Self {
-            findings: analysis.findings(),
-            files: analysis.files(),
-            unchecked: analysis.not_checked().len(),
-            not_checked: analysis.not_checked(),
+            findings: report.findings(),
+            files: report.files(),
+            unchecked: report.not_checked().len(),
+            not_checked: report.not_checked(),
             fixed,
-            notes: analysis.notes(),
+            notes: report.notes(),
             lists_unchecked,
         }
     }

@@ -56,6 +56,8 @@ pub struct JudgedGroup {
     pub launch_values: Vec<LaunchValue>,
     /// What the caller would have to supply to render it.
     pub missing_facts: Vec<Fact>,
+    /// Why it is checked and compared but never printed, if that is so.
+    pub not_rendered: Option<&'static str>,
     /// Whether EKS lays its user data over settings of its own.
     pub is_merged_by_eks: bool,
     /// Whether it may have more settings than are seen.

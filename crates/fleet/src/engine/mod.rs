@@ -113,6 +113,7 @@ impl<'s> Engine<'s> {
             visibility: group.visibility,
             launch_values: group.launch_values,
             missing_facts: group.missing_facts,
+            not_rendered: group.not_rendered,
             diagnostics,
             ..JudgedGroup::default()
         };

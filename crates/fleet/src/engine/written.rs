@@ -157,6 +157,16 @@ impl<'s> Engine<'s> {
         described.has_gaps |= reading.has_gaps;
         described.group.diagnostics.absorb(std::mem::take(&mut reading.diagnostics));
         let mut settings = Node::new(text.span(0..0), reading.settings);
+        for source in &written.later_sources {
+            let later = self.toml_reader(described.group.target).read(
+                *source,
+                Version::V1_0,
+                written.carrier,
+            );
+            described.has_gaps |= later.has_gaps;
+            described.group.diagnostics.absorb(later.diagnostics);
+            settings.layer(later.settings, Overlap::Override);
+        }
         settings.layer(written.added.borrowed(), Overlap::Override);
         self.compile(
             described,

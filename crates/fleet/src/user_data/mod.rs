@@ -43,6 +43,8 @@ pub struct Written<'a> {
     /// Whether nothing but its looks says that it is user data. Text that cannot be read is then
     /// not checked, and is no error.
     pub is_guessed: bool,
+    /// Further sources of the same node's user data, which are laid over it in order.
+    pub later_sources: Vec<Source<'a>>,
     /// Settings that the caller lays over it, such as the cluster's details.
     pub added: Table<'a>,
 }

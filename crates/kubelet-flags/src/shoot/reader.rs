@@ -2,7 +2,7 @@
 
 use semver::Version;
 use touchpaper_core::{Data, Fault, Sources, Value, rules};
-use touchpaper_inputs::manifest::Fields;
+use touchpaper_format::manifest::Fields;
 use touchpaper_kubernetes::Quantity;
 use touchpaper_syntax::yaml;
 

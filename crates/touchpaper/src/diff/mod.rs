@@ -1,24 +1,25 @@
-//! What changes for each node between two inputs, and what that does to running nodes.
+//! What changes for each node group, and what that does to running nodes.
 
-mod late;
+mod launch_values;
 mod node;
 mod not_compared;
-mod plan;
-mod rollout;
-mod side;
+mod pairs;
+mod settings;
 mod upgrade;
 
-use std::collections::{BTreeMap, HashSet};
+use std::{collections::HashSet, sync::Arc};
 
 use serde::Serialize;
 
-pub use node::NodeDiff;
+pub use node::{NodeDiff, Rollout};
 pub use not_compared::NotCompared;
-pub use rollout::Rollout;
-pub(crate) use side::{Pair, Side};
+pub(crate) use pairs::Pairing;
 pub use upgrade::Upgrade;
 
-use crate::{Compiler, Error, Inspection};
+use crate::{
+    Compiler, Error, Finding, Input, Inspection, Report, Stage, compiler::Detail,
+    inspect::is_obstacle, project::job::Job,
+};
 
 /// The difference between two inputs. It holds no secret value.
 #[derive(Clone, Debug, Serialize)]
@@ -26,10 +27,14 @@ pub struct Diff {
     differs: bool,
     nodes: Vec<NodeDiff>,
     not_compared: Vec<NotCompared>,
+    #[serde(skip)]
+    report: Report,
+    #[serde(skip)]
+    is_broken: bool,
 }
 
 impl Compiler {
-    /// Compares what the nodes will get, pairing them by name. Two lone nodes always pair.
+    /// Compares what the node groups will get, pairing them by name. Two lone groups always pair.
     ///
     /// ```
     /// # #[cfg(all(feature = "toml", feature = "kubernetes"))] {
@@ -46,53 +51,102 @@ impl Compiler {
     ///
     /// # Errors
     ///
-    /// If no node can be paired, or if nodes of one input share a name.
+    /// If neither input has anything to compare, or groups of one input share a name.
     pub fn diff(&self, old: &Inspection, new: &Inspection) -> Result<Diff, Error> {
-        let pairs = match (&Side::all(old)[..], &Side::all(new)[..]) {
-            (&[old], &[new]) => {
-                BTreeMap::from([(new.node.name.clone(), Pair { old: Some(old), new: Some(new) })])
-            }
-            _ => Pair::by_name(old, new)?,
-        };
-        let other_systems: HashSet<_> = old.other_systems().chain(new.other_systems()).collect();
-        if pairs
-            .iter()
-            .all(|(name, pair)| pair.both().is_none() && !other_systems.contains(&**name))
-        {
-            let [old, new] = [old, new]
-                .map(|side| side.nodes.iter().map(|node| node.name().to_owned()).collect());
-            return Err(Error::Unpaired(old, new));
+        if let Some(name) = pairs::repeated_name(old).or_else(|| pairs::repeated_name(new)) {
+            return Err(Error::RepeatedName(name.to_owned()));
         }
-        Ok(Diff::of(self, pairs, [old, new], &other_systems, Vec::new()))
+        let diff = Diff::of(self, old, new, Pairing::Inputs);
+        if diff.nodes.is_empty()
+            && diff.not_compared.is_empty()
+            && !diff.is_broken
+            && new.report.not_checked.is_empty()
+        {
+            return Err(Error::NoNodes(new.report.clone().into()));
+        }
+        Ok(diff)
+    }
+
+    /// Compares what nodes have with what they would get from a Terraform plan, as
+    /// `terraform show -json` prints one. The [`Inspection`] is of what they would get.
+    ///
+    /// # Errors
+    ///
+    /// If the input is no plan, has failed, or cannot be read.
+    pub fn diff_plan(&self, plan: Input) -> Result<(Diff, Inspection), Error> {
+        let planned = self.with_detail(Detail::SETTINGS).inspect_inputs([plan]);
+        Ok((Diff::of_plan(self, &planned)?, planned))
     }
 }
 
+/// The jobs of `own` that the change has touched, which `other` does not share.
+fn touched<'i>(own: &'i Inspection, other: &Inspection) -> Vec<&'i Job> {
+    let shared: HashSet<_> = other.jobs.iter().map(Arc::as_ptr).collect();
+    own.jobs.iter().filter(|job| !shared.contains(&Arc::as_ptr(job))).map(|job| &**job).collect()
+}
+
 impl Diff {
-    /// The difference of `pairs`, which are the nodes of `inspections`. `other_systems` names the
-    /// groups that run another operating system on either side.
-    pub(crate) fn of<'i>(
-        compiler: &Compiler,
-        pairs: BTreeMap<String, Pair<'i>>,
-        inspections: impl IntoIterator<Item = &'i Inspection>,
-        other_systems: &HashSet<&str>,
-        mut not_compared: Vec<NotCompared>,
-    ) -> Self {
-        let nodes: Vec<_> = pairs
-            .into_iter()
-            .map(|(name, pair)| NodeDiff::of(compiler, &name, pair, other_systems.contains(&*name)))
-            .collect();
-        let upgrades: Vec<_> = nodes.iter().filter_map(NodeDiff::upgrade).collect();
-        for obstacle in inspections.into_iter().flat_map(Inspection::obstacles) {
-            if !upgrades.iter().any(|upgrade| upgrade.explains(obstacle)) {
-                not_compared.push(NotCompared::for_error(obstacle));
+    pub(crate) fn of_plan(compiler: &Compiler, planned: &Inspection) -> Result<Self, Error> {
+        let is_unreadable =
+            |finding: &Finding| finding.is_error() && finding.stage() == Stage::Input;
+        match planned.before() {
+            Some(before) => Ok(Self::of(compiler, &before, planned, Pairing::Plan)),
+            None if planned.report.findings.iter().any(is_unreadable) => {
+                Err(Error::Invalid(planned.report.clone().into()))
             }
+            None => Err(Error::NotAPlan),
         }
-        not_compared.sort();
-        not_compared.dedup();
-        Self { differs: any_differs(&nodes), nodes, not_compared }
     }
 
-    /// Whether any node would get something else.
+    pub(crate) fn of(
+        compiler: &Compiler,
+        old: &Inspection,
+        new: &Inspection,
+        pairing: Pairing,
+    ) -> Self {
+        let (before, after) = (touched(old, new), touched(new, old));
+        let (pairs, ambiguous) = pairs::pair(old, new, pairing);
+        let doubts = not_compared::Doubts::between(&before, &after);
+        let mut not_compared: Vec<_> =
+            ambiguous.into_iter().map(NotCompared::for_repeated_name).collect();
+
+        let mut nodes = Vec::with_capacity(pairs.len());
+        let mut is_broken = false;
+        for pair in &pairs {
+            let node = NodeDiff::of(compiler, pair, doubts.may_hide(pair));
+            not_compared.extend(NotCompared::for_unseen_user_data(pair, &node));
+            if let Some(lost) = not_compared::lost_object(pair, &after) {
+                not_compared.push(lost);
+                is_broken = true;
+            }
+            is_broken |=
+                node.is_changed() && pair.new.is_some_and(|new| new.findings().any(is_obstacle));
+            nodes.push(node);
+        }
+        not_compared.extend(doubts.into_list());
+        not_compared.sort();
+        not_compared.dedup();
+
+        let mut report = Report {
+            findings: findings_in(&after, new),
+            notes: new.report.notes.clone(),
+            ..Report::default()
+        };
+        report.put_in_order();
+        // In a checkout, an old error beside the change is no fault of the change.
+        let known: HashSet<_> = findings_in(&before, old)
+            .iter()
+            .map(|finding| (finding.code(), finding.key().map(str::to_owned)))
+            .collect();
+        is_broken |= report.findings.iter().filter(|finding| is_obstacle(finding)).any(|error| {
+            pairing != Pairing::Checkouts
+                || error.stage() == Stage::Input
+                || !known.contains(&(error.code(), error.key().map(str::to_owned)))
+        });
+        Self { differs: any_differs(&nodes), nodes, not_compared, report, is_broken }
+    }
+
+    /// Whether any node group would get other settings.
     pub fn differs(&self) -> bool {
         self.differs
     }
@@ -102,17 +156,27 @@ impl Diff {
         self.nodes.iter().any(|node| node.rollout() == Rollout::Replaced)
     }
 
-    /// Every node of either input, in order of name.
+    /// Whether the change leaves the input of some node unreadable, or refused by the node or on the way.
+    pub fn is_broken(&self) -> bool {
+        self.is_broken
+    }
+
+    /// The findings of the new side, in whatever the change has touched.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// Every Bottlerocket node group of either side, in order of environment and name.
     pub fn nodes(&self) -> &[NodeDiff] {
         &self.nodes
     }
 
-    /// What may hold a difference that the nodes do not show.
+    /// What has changed, may bear on nodes, and could not be compared.
     pub fn not_compared(&self) -> &[NotCompared] {
         &self.not_compared
     }
 
-    /// The same for only the node of this name.
+    /// The same for only the node group of this name.
     ///
     /// # Errors
     ///
@@ -121,11 +185,18 @@ impl Diff {
         let (nodes, others): (Vec<_>, Vec<_>) =
             self.nodes.into_iter().partition(|node| node.name() == name);
         if nodes.is_empty() {
-            let names = others.iter().map(|node| node.name().to_owned());
-            return Err(Error::NoSuchNode(names.collect()));
+            return Err(Error::NoSuchNode(
+                others.iter().map(|node| node.name().to_owned()).collect(),
+            ));
         }
-        Ok(Self { differs: any_differs(&nodes), nodes, not_compared: self.not_compared })
+        Ok(Self { differs: any_differs(&nodes), nodes, ..self })
     }
+}
+
+/// The findings of `jobs` that `side` reports.
+fn findings_in(jobs: &[&Job], side: &Inspection) -> Vec<Finding> {
+    let all = jobs.iter().flat_map(|job| &job.outcome.findings);
+    all.filter(|finding| side.report.findings.binary_search(finding).is_ok()).cloned().collect()
 }
 
 fn any_differs(nodes: &[NodeDiff]) -> bool {

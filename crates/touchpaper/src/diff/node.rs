@@ -1,23 +1,56 @@
-//! The difference for one node.
+//! The difference for one node group.
 
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use touchpaper_core::{Fault, diff, one_line};
-use touchpaper_inputs::pass::Visibility;
+use touchpaper_core::one_line;
+use touchpaper_fleet::{
+    Digest, Impact, Visibility,
+    rollout::{Difference, Meaning, Verdict},
+};
 
 use super::{
-    late::{payload, with_late_values},
-    rollout::{Differences, Rollout, Verdict},
-    side::{Pair, Side},
-    upgrade::{Upgrade, is_about},
+    launch_values::payload,
+    pairs::Pair,
+    settings,
+    upgrade::{Keys, Upgrade},
 };
-use crate::{Change, ChangeKind, Compiler, Finding, Stage, Variants, inspect::is_obstacle};
+use crate::{Change, ChangeKind, Compiler, Node, Stage, inspect::is_obstacle};
 
-/// The difference for one node.
+/// What a change does to running nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Rollout {
+    /// They are replaced.
+    Replaced,
+    /// They stay as they are, and nodes that are launched later get the change.
+    NewNodesOnly,
+    /// They stay, and are changed or restarted.
+    InPlace,
+    /// Nothing.
+    None,
+    /// It depends on the live account, or on how the user data is delivered.
+    Unknown,
+}
+
+impl From<Impact> for Rollout {
+    fn from(impact: Impact) -> Self {
+        match impact {
+            Impact::None => Self::None,
+            Impact::NewNodesOnly => Self::NewNodesOnly,
+            Impact::InPlace => Self::InPlace,
+            Impact::Unknown => Self::Unknown,
+            Impact::Replaced => Self::Replaced,
+        }
+    }
+}
+
+/// The difference for one node group.
 #[derive(Clone, Debug, Serialize)]
 pub struct NodeDiff {
     name: String,
+    environment: Option<String>,
     rollout: Rollout,
     because: Vec<String>,
     kind: Option<ChangeKind>,
@@ -26,67 +59,127 @@ pub struct NodeDiff {
     changes: Vec<Change>,
     upgrade: Option<Upgrade>,
     decided_at_launch: BTreeSet<String>,
+    floating_image: bool,
     #[serde(skip)]
     has_known_delivery: bool,
+    #[serde(skip)]
+    gains_nothing: bool,
 }
 
 impl NodeDiff {
-    pub(super) fn of(
-        compiler: &Compiler,
-        name: &str,
-        pair: Pair<'_>,
-        changes_system: bool,
-    ) -> Self {
-        let any_is = |visibility| pair.sides().any(|side| side.node.visibility == visibility);
-        let is_unseen = any_is(Visibility::Unseen);
-        let changes = if is_unseen { Vec::new() } else { changes(compiler, pair) };
+    /// With `may_be_hidden`, the side that lacks the group may have it in something that is not read.
+    pub(super) fn of(compiler: &Compiler, pair: &Pair<'_>, may_be_hidden: bool) -> Self {
+        let untouched = Self::untouched(pair);
+        if pair.is_untouched() {
+            return untouched;
+        }
+        let (changes, meaning) = settings::compare(compiler.registry(), pair);
         let upgrade = pair
             .both()
             .and_then(|(old, new)| Upgrade::between(compiler.registry(), old, new, &changes));
-        let mut obstacles: Vec<_> = pair.sides().flat_map(obstacles).collect();
-        obstacles.retain(|error| !upgrade.as_ref().is_some_and(|upgrade| upgrade.explains(error)));
-        // Nothing says whether a value is a secret, if its key or the text around it is at fault.
-        let must_be_withheld = |change: &Change| {
-            any_is(Visibility::Sensitive)
-                || obstacles
-                    .iter()
-                    .any(|error| error.stage() == Stage::Input || is_about(error, change))
-        };
-        let changes: Vec<_> = changes
-            .into_iter()
-            .map(|change| if must_be_withheld(&change) { change.withheld() } else { change })
+        let errors = pair.sides().flat_map(Node::findings).filter(|finding| is_obstacle(finding));
+        let errors: Vec<_> = errors
+            .filter(|error| !upgrade.as_ref().is_some_and(|upgrade| upgrade.explains(error)))
             .collect();
+        let is_unreadable = errors.iter().any(|error| error.stage() == Stage::Input);
 
-        let differences = Differences {
-            in_meaning: !changes.is_empty(),
-            in_image: upgrade.is_some(),
-            in_system: changes_system,
+        // Nothing says whether a value is a secret, if its key or the text around it is at fault.
+        let is_sensitive = pair
+            .sides()
+            .flat_map(Node::alternatives)
+            .any(|group| group.visibility == Visibility::Sensitive);
+        let faulty = Keys::new(errors.iter().filter_map(|error| error.key()));
+        let withhold = |change: Change| {
+            if is_sensitive || is_unreadable || faulty.touch(change.key()) {
+                change.withheld()
+            } else {
+                change
+            }
         };
-        let Verdict { rollout, because } = Verdict::on(pair, differences);
-        let [old_bytes, new_bytes] = [pair.old, pair.new].map(|side| Some(&side?.node.bytes));
+
+        let [old, new] = [pair.old, pair.new]
+            .map(|side| Some(Digest::of_all(side?.alternatives().filter_map(|group| group.bytes))));
+        let bytes =
+            if pair.both().is_some() { Digest::compare(old, new) } else { Difference::Certain };
+        let is_unseen = pair
+            .sides()
+            .flat_map(Node::alternatives)
+            .any(|group| group.visibility == Visibility::Unseen);
+        let verdict = verdict(pair, meaning, may_be_hidden);
         Self {
-            name: one_line(name).into_owned(),
-            rollout,
-            because,
+            rollout: verdict.impact.into(),
+            because: verdict.because,
+            gains_nothing: verdict.gains_nothing && upgrade.is_none() && !is_unreadable,
             kind: match (pair.old, pair.new) {
                 (None, _) => Some(ChangeKind::Added),
                 (_, None) => Some(ChangeKind::Removed),
-                _ => differences.in_meaning.then_some(ChangeKind::Changed),
+                _ => (!changes.is_empty()).then_some(ChangeKind::Changed),
             },
-            complete: !is_unseen && obstacles.is_empty(),
-            bytes_differ: old_bytes != new_bytes,
-            changes,
+            complete: !is_unreadable
+                && bytes != Difference::Possible
+                && !(is_unseen && bytes != Difference::None),
+            bytes_differ: bytes != Difference::None,
+            changes: changes.into_iter().map(withhold).collect(),
             upgrade,
-            decided_at_launch: pair
-                .sides()
-                .flat_map(|side| side.node.late.iter().cloned().chain(payload(side.node)))
-                .map(|late| one_line(&late.key()).into_owned())
-                .collect(),
-            has_known_delivery: pair.sides().all(|side| side.node.rollout.delivered_by.is_some()),
+            ..untouched
         }
     }
 
-    /// The node's name.
+    fn untouched(pair: &Pair<'_>) -> Self {
+        let node = pair.sides().next();
+        let name = node.map(|node| {
+            if pair.shares_its_name {
+                format!("{} ({})", node.name(), node.file())
+            } else {
+                node.name().to_owned()
+            }
+        });
+        let groups = || pair.sides().flat_map(Node::alternatives);
+        let launch_values =
+            groups().flat_map(|group| group.launch_values.iter().cloned().chain(payload(group)));
+        Self {
+            name: one_line(&name.unwrap_or_default()).into_owned(),
+            environment: node.and_then(Node::environment).map(|name| one_line(name).into_owned()),
+            rollout: Rollout::None,
+            because: Vec::new(),
+            kind: None,
+            complete: true,
+            bytes_differ: false,
+            changes: Vec::new(),
+            upgrade: None,
+            decided_at_launch: launch_values
+                .map(|value| one_line(&value.key()).into_owned())
+                .collect(),
+            floating_image: pair
+                .new
+                .is_some_and(|node| node.alternatives().any(|group| group.image.floats)),
+            has_known_delivery: groups().all(|group| group.delivery.by.is_some()),
+            gains_nothing: false,
+        }
+    }
+
+    /// Whether anything changes for it. Input that does not say how it is delivered is judged by its meaning alone.
+    pub fn is_changed(&self) -> bool {
+        let has_a_verdict = self.has_known_delivery && self.rollout != Rollout::None;
+        has_a_verdict || self.kind.is_some() || self.upgrade.is_some() || !self.complete
+    }
+
+    /// Where it is deployed, if its input has environments.
+    pub fn environment(&self) -> Option<&str> {
+        self.environment.as_deref()
+    }
+
+    /// Whether its image is whichever is newest, so that any apply may replace its nodes.
+    pub fn has_floating_image(&self) -> bool {
+        self.floating_image
+    }
+
+    /// Whether its nodes are replaced although the settings, the image and the rest of the launch mean the same.
+    pub fn gains_nothing(&self) -> bool {
+        self.gains_nothing
+    }
+
+    /// The group's name.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -139,18 +232,20 @@ impl NodeDiff {
     }
 }
 
-fn changes(compiler: &Compiler, pair: Pair<'_>) -> Vec<Change> {
-    let variants =
-        pair.sides().fold(Variants::NONE, |all, side| all.and(side.node.target.variants()));
-    let [old, new] = [pair.old, pair.new].map(|side| Some(side?.node));
-    let [before, after] = [(old, new), (new, old)]
-        .map(|(own, other)| own.map(|own| with_late_values(own, other)).unwrap_or_default());
-    diff::compare(compiler.registry(), variants, &before, &after)
-}
-
-fn obstacles(side: Side<'_>) -> Vec<Finding> {
-    if !side.node.faults.iter().any(Fault::is_error) {
-        return Vec::new();
+fn verdict(pair: &Pair<'_>, meaning: Meaning, may_be_hidden: bool) -> Verdict {
+    if may_be_hidden {
+        return Verdict::single(
+            Impact::Unknown,
+            "only one side shows it, and the other has something that could not be compared",
+        );
     }
-    side.findings().into_iter().filter(is_obstacle).collect()
+    let [old, new] = [pair.old, pair.new]
+        .map(|side| Vec::from_iter(side.into_iter().flat_map(Node::alternatives)));
+    let mut verdict = Verdict::between(&old, &new, meaning);
+    if let Some(old) = pair.old.filter(|_| pair.has_moved && verdict.impact < Impact::Unknown) {
+        let before = one_line(old.environment().unwrap_or("none")).into_owned();
+        verdict.because.insert(0, format!("its environment was `{before}`: if that is another deployment, its nodes go with it"));
+        verdict.impact = Impact::Unknown;
+    }
+    verdict
 }

@@ -1,13 +1,17 @@
-//! What a comparison had to leave out.
+//! What has changed, may bear on nodes, and could not be compared.
 
-use std::fmt;
+use std::{collections::HashSet, fmt, sync::Arc};
 
 use serde::Serialize;
-use touchpaper_core::one_line;
+use touchpaper_core::{NotChecked, conceal, one_line};
+use touchpaper_fleet::Visibility;
 
-use crate::Finding;
+use super::{NodeDiff, pairs::Pair};
+use crate::{Node, Stage, project::job::Job};
 
-/// A file whose nodes could not be compared, or not in full.
+const RENDER_IT: &str = "have its own tool print both sides, and compare those";
+
+/// A file with a change that may bear on nodes, and could not be compared.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct NotCompared {
     file: String,
@@ -16,16 +20,28 @@ pub struct NotCompared {
 }
 
 impl NotCompared {
-    pub(crate) fn new(file: &str, reason: &str, help: &'static str) -> Self {
-        Self { file: one_line(file).into_owned(), reason: reason.to_owned(), help }
+    fn new(file: &str, reason: &str, help: &'static str) -> Self {
+        Self { file: one_line(file).into_owned(), reason: conceal(reason), help }
     }
 
-    pub(crate) fn for_error(error: &Finding) -> Self {
+    pub(super) fn for_repeated_name(node: &Node) -> Self {
         Self::new(
-            error.location().map_or("", |place| place.file()),
-            "it has errors, so what its nodes get is not known in full",
-            "check both sides to see them",
+            node.file(),
+            &format!("several of its node groups are named `{}`", node.name()),
+            "give each a name of its own",
         )
+    }
+
+    pub(super) fn for_unseen_user_data(pair: &Pair<'_>, diff: &NodeDiff) -> Option<Self> {
+        let unseen = pair
+            .sides()
+            .find(|node| node.alternatives().any(|group| group.visibility == Visibility::Unseen))?;
+        let reason = format!(
+            "the user data of `{}` may change, and is not known until it is applied",
+            unseen.name()
+        );
+        (pair.both().is_some() && !diff.is_complete())
+            .then(|| Self::new(unseen.file(), &reason, "compare a plan in which it is known"))
     }
 
     /// The file's name.
@@ -47,5 +63,81 @@ impl NotCompared {
 impl fmt::Display for NotCompared {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {} ({})", self.file, self.reason, self.help)
+    }
+}
+
+/// What is said of a group that the change leaves without an object that it had, such as a pool
+/// whose class is renamed away. `after` are the touched jobs of the new side.
+pub(super) fn lost_object(pair: &Pair<'_>, after: &[&Job]) -> Option<NotCompared> {
+    let old = pair.old.filter(|_| pair.new.is_none())?;
+    let mut wants = after.iter().flat_map(|job| &job.wants);
+    let want = wants
+        .find(|want| want.by == old.name() && want.environment.as_deref() == old.environment())?;
+    let (kind, name) = (want.object.kind, &want.object.name);
+    let reason = format!(
+        "`{}` needs the {kind} `{name}`, which is not there after this change, so it can launch no node",
+        want.by
+    );
+    Some(NotCompared::new(&want.file, &reason, "rename both together, or remove both"))
+}
+
+/// What differs outside the node groups of the jobs that a change has touched.
+pub(super) struct Doubts<'j> {
+    list: Vec<NotCompared>,
+    /// The names of the tasks that have any, on either side.
+    doubtful: HashSet<&'j str>,
+    jobs: Vec<&'j Job>,
+}
+
+impl<'j> Doubts<'j> {
+    pub(super) fn between(before: &[&'j Job], after: &[&'j Job]) -> Self {
+        let mut doubts =
+            Self { list: Vec::new(), doubtful: HashSet::new(), jobs: [before, after].concat() };
+        for (own, other) in [(before, after), (after, before)] {
+            let identity = |place: &'j NotChecked| (place.reason(), place.fingerprint());
+            let known: HashSet<_> =
+                other.iter().flat_map(|job| &job.outcome.outside_groups).map(identity).collect();
+            for job in own {
+                let count = doubts.list.len();
+                let has_changed = |place: &&'j NotChecked| {
+                    !place.fingerprint().is_tracked() || !known.contains(&identity(place))
+                };
+                let unknown = job.outcome.outside_groups.iter().filter(has_changed);
+                doubts.list.extend(
+                    unknown.map(|place| NotCompared::new(place.file(), place.reason(), RENDER_IT)),
+                );
+
+                let errors = job
+                    .outcome
+                    .findings
+                    .iter()
+                    .filter(|finding| finding.is_error() && finding.stage() == Stage::Input);
+                doubts.list.extend(errors.filter_map(|error| error.location()).map(|place| {
+                    NotCompared::new(
+                        place.file(),
+                        "one side has errors, so what its nodes get is not known in full",
+                        "check both sides to see them",
+                    )
+                }));
+                if doubts.list.len() > count {
+                    doubts.doubtful.extend(job.tasks.iter().map(|task| task.name()));
+                }
+            }
+        }
+        doubts
+            .jobs
+            .retain(|job| job.tasks.iter().any(|task| doubts.doubtful.contains(task.name())));
+        doubts
+    }
+
+    /// Whether the side that lacks a group may have it after all, in something that was not compared.
+    pub(super) fn may_hide(&self, pair: &Pair<'_>) -> bool {
+        let is_doubtful =
+            |node: &Node| self.jobs.iter().any(|job| Arc::ptr_eq(&job.outcome, &node.outcome));
+        pair.both().is_none() && pair.sides().any(is_doubtful)
+    }
+
+    pub(super) fn into_list(self) -> Vec<NotCompared> {
+        self.list
     }
 }

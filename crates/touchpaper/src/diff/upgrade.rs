@@ -1,10 +1,11 @@
 //! What a move to another release or variant brings.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 use touchpaper_core::Registry;
 
-use super::side::Side;
-use crate::{Change, DefaultChange, Finding, Target};
+use crate::{Change, DefaultChange, Finding, Node, Severity, Target};
 
 /// A node's move to another release or variant.
 #[derive(Clone, Debug, Serialize)]
@@ -20,40 +21,46 @@ impl Upgrade {
     /// `None` unless the two sides contradict each other. `changes` are those of the settings.
     pub(super) fn between(
         registry: &Registry,
-        old: Side<'_>,
-        new: Side<'_>,
+        old: &Node,
+        new: &Node,
         changes: &[Change],
     ) -> Option<Self> {
-        let (from, to) = (old.node.target, new.node.target);
-        // Each takes from the other what it leaves open, so that mere silence is no move.
-        if from.or(to) == to.or(from) {
+        let (from, to) = (old.group().target, new.group().target);
+        if !old.group().has_another_image_than(new.group())
+            || !old.is_bottlerocket()
+            || !new.is_bottlerocket()
+        {
             return None;
         }
-        let (before, after) = (old.findings(), new.findings());
-        let only_in = |own: &[Finding], other: &[Finding]| {
+        let changed = Keys::new(changes.iter().map(Change::key));
+        let only_in = |own: &Node, other: &Node| {
+            let known: HashSet<_> = other.findings().map(fault_of).collect();
             let is_from_the_move = |finding: &&Finding| {
-                !other.iter().any(|known| is_same_fault(known, finding))
-                    && !changes.iter().any(|change| is_about(finding, change))
+                !known.contains(&fault_of(finding))
+                    && !finding.key().is_some_and(|key| changed.touch(key))
             };
-            own.iter().filter(is_from_the_move).cloned().collect()
+            let mut findings = own.findings().filter(is_from_the_move).cloned().collect();
+            Finding::put_in_order(&mut findings);
+            findings
         };
         let mut defaults = registry.changed_defaults(from, to);
         defaults.retain(|default| {
-            let is_decided_at_launch = new.node.late.iter().any(|late| late.key() == default.key());
-            !default.is_set_in(&new.node.settings) && !is_decided_at_launch
+            let is_decided_at_launch =
+                new.group().launch_values.iter().any(|late| late.key() == default.key());
+            !default.is_set_in(&new.group().settings) && !is_decided_at_launch
         });
         Some(Self {
             old: describe(from),
             new: describe(to),
-            brings: only_in(&after, &before),
-            ends: only_in(&before, &after),
+            brings: only_in(new, old),
+            ends: only_in(old, new),
             defaults,
         })
     }
 
     /// Whether the move brings or ends `finding`.
     pub(super) fn explains(&self, finding: &Finding) -> bool {
-        self.brings.contains(finding) || self.ends.contains(finding)
+        self.brings.binary_search(finding).is_ok() || self.ends.binary_search(finding).is_ok()
     }
 
     /// The old release and variant, as far as they are known.
@@ -82,18 +89,33 @@ impl Upgrade {
     }
 }
 
-fn is_same_fault(one: &Finding, other: &Finding) -> bool {
-    (one.code(), one.key(), one.severity()) == (other.code(), other.key(), other.severity())
+/// What stays the same about a finding when the text around it changes.
+fn fault_of(finding: &Finding) -> (&'static str, Option<&str>, Severity) {
+    (finding.code(), finding.key(), finding.severity())
 }
 
-/// Whether the key of `finding` is that of `change`, or lies above or below it.
-pub(super) fn is_about(finding: &Finding, change: &Change) -> bool {
-    let is_within = |inner: &str, outer: &str| {
-        inner
-            .strip_prefix(outer)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-    };
-    finding.key().is_some_and(|key| is_within(key, change.key()) || is_within(change.key(), key))
+/// Dotted keys.
+pub(super) struct Keys<'k> {
+    own: HashSet<&'k str>,
+    /// Those, and the tables that hold them.
+    with_tables: HashSet<&'k str>,
+}
+
+/// `key`, and each table that holds it.
+fn with_tables(key: &str) -> impl Iterator<Item = &str> {
+    key.match_indices(['.', '[']).map(|(end, _)| &key[..end]).chain([key])
+}
+
+impl<'k> Keys<'k> {
+    pub(super) fn new(keys: impl Iterator<Item = &'k str>) -> Self {
+        let own: HashSet<_> = keys.collect();
+        Self { with_tables: own.iter().flat_map(|key| with_tables(key)).collect(), own }
+    }
+
+    /// Whether `key` is one of them, or lies above or below one.
+    pub(super) fn touch(&self, key: &str) -> bool {
+        self.with_tables.contains(key) || with_tables(key).any(|outer| self.own.contains(outer))
+    }
 }
 
 fn describe(target: Target) -> String {

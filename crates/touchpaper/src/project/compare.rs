@@ -1,104 +1,121 @@
-//! Compares the nodes of two checkouts.
+//! Compares two checkouts, two files, or the two sides of a plan.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::HashMap,
     path::Path,
+    sync::{Arc, Mutex, PoisonError},
 };
 
-use super::{Project, checkout::Checkout, error::ProjectError};
-use crate::{
-    Diff, Facts, NotCompared,
-    diff::{Pair, Side},
-};
+use touchpaper_files::{Confined, Dependency, EntryKind, Files};
 
-/// The nodes of each checkout that share a name.
-#[derive(Default)]
-struct Namesakes<'c> {
-    old: Vec<Side<'c>>,
-    new: Vec<Side<'c>>,
-}
+use super::{
+    Project, config::Configs, error::ProjectError, graph::Graph, job::Job, rooted::Rooted,
+    search::Search, selection::Selection, survey::Survey, tasks::Task,
+};
+use crate::{Diff, Error, Inspection, compiler::Detail, diff::Pairing};
 
 impl Project {
-    /// Supplies what a live cluster or controller would, as [`Compiler::facts`](crate::Compiler::facts) does.
-    #[must_use]
-    pub fn facts(self, facts: Facts) -> Self {
-        Self { compiler: self.compiler.facts(facts), ..self }
-    }
-
-    /// Compares the nodes below the folder `old` with those below `new`.
+    /// Compares the node groups below the folder `old` with those below `new`.
     ///
-    /// Nodes pair by name, and namesakes by their files. What cannot be compared as it stands, such
-    /// as a template, is left out on both sides and is [listed](Diff::not_compared).
+    /// Groups pair by environment and name. Files are named from these two folders.
     ///
     /// # Errors
     ///
     /// If a file or a `touchpaper.toml` cannot be read.
     pub fn diff(&self, old: &Path, new: &Path) -> Result<Diff, ProjectError> {
-        let (mut old, mut new) = (Checkout::read(self, old)?, Checkout::read(self, new)?);
-        // What one side cannot show would seem to be added or removed on the other.
-        let mut left_out: HashSet<_> = old.left_out.union(&new.left_out).cloned().collect();
-        while old.leave_out(&mut left_out) || new.leave_out(&mut left_out) {}
-
-        let mut not_compared = [&old.not_compared[..], &new.not_compared].concat();
-        let pairs = pair(&old, &new, &mut not_compared);
-        let inspections = old.inspections().chain(new.inspections());
-        let other_systems = old.other_systems.iter().chain(&new.other_systems);
-        let other_systems = other_systems.map(String::as_str).collect();
-        Ok(Diff::of(&self.compiler, pairs, inspections, &other_systems, not_compared))
-    }
-}
-
-fn pair<'c>(
-    old: &'c Checkout,
-    new: &'c Checkout,
-    not_compared: &mut Vec<NotCompared>,
-) -> BTreeMap<String, Pair<'c>> {
-    let nodes = |checkout: &'c Checkout| checkout.inspections().flat_map(Side::all).collect();
-    let all = Namesakes { old: nodes(old), new: nodes(new) };
-    let with_file = |side: Side<'_>, checkout: &Checkout| {
-        format!("{} ({})", side.node.name, checkout.name_of(side.file()))
-    };
-
-    let mut pairs = BTreeMap::new();
-    for (name, namesakes) in all.split_by([old, new], |side, _| side.node.name.clone()) {
-        if let Some(pair) = namesakes.as_pair() {
-            pairs.insert(name, pair);
-            continue;
-        }
-        for (name, in_one_file) in namesakes.split_by([old, new], with_file) {
-            if let Some(pair) = in_one_file.as_pair() {
-                pairs.insert(name, pair);
-                continue;
-            }
-            let reason = "several of its nodes have one name";
-            let help = "compare the files of each node with their counterparts";
-            for (sides, checkout) in [(in_one_file.old, old), (in_one_file.new, new)] {
-                let files = sides.iter().map(|side| checkout.name_of(side.file()));
-                not_compared.extend(files.map(|file| NotCompared::new(&file, reason, help)));
-            }
-        }
-    }
-    pairs
-}
-
-impl<'c> Namesakes<'c> {
-    fn split_by(
-        self,
-        [old, new]: [&Checkout; 2],
-        name_of: impl Fn(Side<'_>, &Checkout) -> String,
-    ) -> BTreeMap<String, Self> {
-        let mut groups = BTreeMap::<String, Self>::new();
-        for side in self.old {
-            groups.entry(name_of(side, old)).or_default().old.push(side);
-        }
-        for side in self.new {
-            groups.entry(name_of(side, new)).or_default().new.push(side);
-        }
-        groups
+        Ok(self.compare_checkouts(&self.survey_from(old)?, &self.survey_from(new)?))
     }
 
-    fn as_pair(&self) -> Option<Pair<'c>> {
-        (self.old.len() <= 1 && self.new.len() <= 1)
-            .then(|| Pair { old: self.old.first().copied(), new: self.new.first().copied() })
+    /// Compares what `path` is among the `base` files, such as an earlier revision, with what it is now.
+    ///
+    /// # Errors
+    ///
+    /// If a file or a `touchpaper.toml` cannot be read, or neither side has `path`.
+    pub fn diff_with_base(
+        &self,
+        base: impl Files + 'static,
+        path: &Path,
+    ) -> Result<Diff, ProjectError> {
+        let base: Arc<dyn Files> = Arc::new(base);
+        let is_in_base = base.kind(path).is_ok();
+        let survey = |files: &Arc<dyn Files>, may_lack_it: bool| {
+            let is_absent = may_lack_it && files.kind(path).is_err();
+            let selection =
+                if is_absent { Selection::default() } else { Selection::default().found(path) };
+            self.survey(files.clone(), &selection, self.compiler.with_detail(Detail::SETTINGS))
+        };
+        Ok(self.compare_checkouts(&survey(&base, true)?, &survey(&self.files, is_in_base)?))
+    }
+
+    /// Compares the node groups of two inputs, which need not have one format. Two lone groups always pair.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read, or no groups can be paired.
+    pub fn diff_files(&self, old: &Selection, new: &Selection) -> Result<Diff, Error> {
+        let side = |own: &Selection, other: &Selection| {
+            let other = other.items.first().map(|item| item.path.as_path());
+            self.inspect(&own.alone(other))
+        };
+        self.compiler.diff(&side(old, new)?, &side(new, old)?)
+    }
+
+    /// Compares what nodes have with what they would get from a Terraform plan.
+    ///
+    /// # Errors
+    ///
+    /// If the selection is no plan, or cannot be read.
+    pub fn diff_plan(&self, plan: &Selection) -> Result<Diff, Error> {
+        Diff::of_plan(&self.compiler, &self.inspect(&plan.alone(None))?)
+    }
+
+    fn survey_from(&self, root: &Path) -> Result<Survey, ProjectError> {
+        let kind = self
+            .files
+            .kind(root)
+            .map_err(|error| ProjectError::unreadable(&root.to_string_lossy(), &error))?;
+        if kind != EntryKind::Folder {
+            return Err(ProjectError::new(format!("{} is not a folder", root.display())));
+        }
+        let base = Arc::new(Confined::new(self.files.clone(), [root]));
+        let files: Arc<dyn Files> = Arc::new(Rooted { base, root: root.to_owned() });
+        let compiler = self.compiler.with_detail(Detail::SETTINGS);
+        let current = Arc::new(Confined::new(self.files.clone(), [Path::new(".")]));
+        let configs = Configs::new(files.clone(), current, compiler.clone());
+        let search = Search { all_files: &*files, files: &*files, configs: &configs };
+        let found = search.run(&Selection::default().path(".").alone(None))?;
+        let mut survey = Survey::new(files, compiler, configs, found);
+        survey.look_at_all()?;
+        Ok(survey)
+    }
+
+    /// A job that gets the same answers on both sides is run once, and the change has not touched it.
+    fn compare_checkouts(&self, old: &Survey, new: &Survey) -> Diff {
+        let before = Graph::of(old);
+        let answers = Mutex::new(HashMap::<Dependency, u64>::new());
+        let answer = |asked: &Dependency| {
+            let known = || answers.lock().unwrap_or_else(PoisonError::into_inner);
+            let remembered = known().get(asked).copied();
+            remembered.unwrap_or_else(|| {
+                let answer = asked.answer(&*new.files);
+                *known().entry(asked.clone()).or_insert(answer)
+            })
+        };
+        let untouched = |tasks: &[Task]| {
+            let job =
+                before.jobs.get(tasks).filter(|job| job.config == Job::config_of(new, tasks))?;
+            job.dependencies
+                .answers
+                .iter()
+                .all(|(asked, old)| answer(asked) == *old)
+                .then(|| job.clone())
+        };
+        let after = Graph::build(new, &untouched, None);
+        Diff::of(
+            &self.compiler,
+            &Inspection::of(old, &before),
+            &Inspection::of(new, &after),
+            Pairing::Checkouts,
+        )
     }
 }

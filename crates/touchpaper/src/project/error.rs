@@ -1,20 +1,18 @@
 //! Why a project cannot be checked.
 
-use std::{fmt, io, path::Path};
-
-use super::files::display_name;
+use std::{fmt, io};
 
 /// A path that cannot be read, or a `touchpaper.toml` that is not valid.
 #[derive(Clone, Debug)]
 pub struct ProjectError(String);
 
 impl ProjectError {
-    pub(super) fn new(message: impl Into<String>) -> Self {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
         Self(message.into())
     }
 
-    pub(super) fn unreadable(path: &Path, error: &io::Error) -> Self {
-        Self(format!("cannot read {}: {error}", display_name(path)))
+    pub(super) fn unreadable(name: &str, error: &io::Error) -> Self {
+        Self(format!("cannot read {}: {error}", if name.is_empty() { "." } else { name }))
     }
 }
 

@@ -7,13 +7,13 @@ use std::{
     sync::Arc,
 };
 
+use touchpaper_files::Files;
+
 use super::{
-    analysis::Analysis,
     error::ProjectError,
-    files::{Files, identity},
-    overlay::Overlay,
+    overlay::{Overlay, identity},
 };
-use crate::{Edit, Finding, Location};
+use crate::{Edit, Finding, Location, Report};
 
 /// One correction can uncover another, but never for long.
 const MOST_ROUNDS: usize = 8;
@@ -25,7 +25,7 @@ const MOST_ATTEMPTS: usize = 6;
 pub struct Fixed {
     files: Vec<FixedFile>,
     edits: usize,
-    analysis: Analysis,
+    report: Report,
 }
 
 /// The whole new content of one file. `Debug` does not show it, since it may hold secrets.
@@ -46,9 +46,9 @@ impl Fixed {
         self.edits
     }
 
-    /// The analysis of the corrected project.
-    pub fn analysis(&self) -> &Analysis {
-        &self.analysis
+    /// The report of the corrected project.
+    pub fn report(&self) -> &Report {
+        &self.report
     }
 }
 
@@ -90,18 +90,18 @@ struct Attempt {
     overlay: Overlay,
     /// The findings whose corrections were applied.
     applied: Vec<Finding>,
-    analysis: Analysis,
+    report: Report,
 }
 
 pub(super) fn fix(
     files: &Arc<dyn Files>,
-    check: impl Fn(Overlay) -> Result<Analysis, ProjectError>,
+    check: impl Fn(Overlay) -> Result<Report, ProjectError>,
 ) -> Result<Fixed, ProjectError> {
     let before = check(Overlay::new(files.clone()))?;
     let untouched = || Attempt {
         overlay: Overlay::new(files.clone()),
         applied: Vec::new(),
-        analysis: before.clone(),
+        report: before.clone(),
     };
     let mut ruled_out = HashSet::new();
     for _ in 0..MOST_ATTEMPTS {
@@ -110,7 +110,7 @@ pub(super) fn fix(
             if !attempt.apply_round(&ruled_out)? {
                 break;
             }
-            attempt.analysis = check(attempt.overlay.clone())?;
+            attempt.report = check(attempt.overlay.clone())?;
         }
         let harmful = attempt.harmful(&before);
         if harmful.is_empty() {
@@ -126,7 +126,7 @@ impl Attempt {
     fn apply_round(&mut self, ruled_out: &HashSet<Subject>) -> Result<bool, ProjectError> {
         // A file may be reached under several names.
         let mut by_file = BTreeMap::<PathBuf, Vec<(&Edit, &Finding)>>::new();
-        for finding in &self.analysis.findings {
+        for finding in &self.report.findings {
             if let (Some(place), Some(edit)) = (finding.location(), finding.edit())
                 && !ruled_out.contains(&Subject::of(finding))
             {
@@ -142,7 +142,7 @@ impl Attempt {
             let old = self
                 .overlay
                 .read(&path)
-                .map_err(|error| ProjectError::unreadable(&path, &error))?;
+                .map_err(|error| ProjectError::unreadable(&path.to_string_lossy(), &error))?;
             let (mut new, mut done) = (Vec::with_capacity(old.len() + 64), 0);
             for (edit, finding) in edits {
                 if let Some(unchanged) =
@@ -161,7 +161,7 @@ impl Attempt {
 
     /// The corrections to blame for a finding that is new or has stayed, or for text that can no
     /// longer be checked.
-    fn harmful(&self, before: &Analysis) -> HashSet<Subject> {
+    fn harmful(&self, before: &Report) -> HashSet<Subject> {
         let mut expected = HashMap::<Subject, isize>::new();
         for (findings, change) in [(&before.findings, 1), (&self.applied, -1)] {
             findings
@@ -169,7 +169,7 @@ impl Attempt {
                 .for_each(|finding| *expected.entry(Subject::of(finding)).or_default() += change);
         }
         let mut harmed: Vec<(&str, usize)> = Vec::new();
-        for finding in &self.analysis.findings {
+        for finding in &self.report.findings {
             let left = expected.entry(Subject::of(finding)).or_default();
             *left -= 1;
             if *left < 0 {
@@ -182,7 +182,7 @@ impl Attempt {
             .not_checked
             .iter()
             .for_each(|place| *unchecked.entry(place.file()).or_default() += 1);
-        for place in &self.analysis.not_checked {
+        for place in &self.report.not_checked {
             let left = unchecked.entry(place.file()).or_default();
             *left -= 1;
             if *left < 0 {
@@ -211,16 +211,15 @@ impl Attempt {
     }
 
     fn into_fixed(self) -> Fixed {
-        let Self { overlay, applied, mut analysis } = self;
-        let left_alone =
-            analysis.findings.iter().filter(|finding| finding.edit().is_some()).count();
+        let Self { overlay, applied, mut report } = self;
+        let left_alone = report.findings.iter().filter(|finding| finding.edit().is_some()).count();
         if left_alone > 0 {
-            analysis.findings = analysis.findings.into_iter().map(Finding::without_edit).collect();
-            analysis.notes.push(format!(
+            report.findings = report.findings.into_iter().map(Finding::without_edit).collect();
+            report.notes.push(format!(
                 "{left_alone} of the corrections would bring another fault, and were not made"
             ));
         }
         let files = overlay.contents.into_iter().map(|(path, bytes)| FixedFile { path, bytes });
-        Fixed { files: files.collect(), edits: applied.len(), analysis }
+        Fixed { files: files.collect(), edits: applied.len(), report }
     }
 }

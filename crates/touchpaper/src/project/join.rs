@@ -1,46 +1,70 @@
-//! Gathers files that refer to each other, such as a NodePool and its class, into sets.
+//! Gathers jobs whose objects refer to each other, such as a NodePool and its class.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
-use touchpaper_inputs::pass::Namesakes;
+use touchpaper_files::Dependency;
+use touchpaper_format::{Nearest, Reference};
 
-use super::member::{Checked, Set};
+use super::{job::Job, survey::Survey, tasks::Task};
 
-/// Takes out of `checked` the sets that must be checked again, and returns them joined. Each file
-/// ends up in one set, so the work stays linear however many files share another.
-pub(super) fn join(checked: &mut Vec<Checked>) -> Vec<Set> {
-    if checked.iter().all(|set| set.report.links.wants.is_empty()) {
+/// Two objects of one name are enough to show that a reference is ambiguous.
+const MOST_RIVALS: usize = 2;
+
+/// Takes out of `standing` the jobs that must be run again, and returns their tasks joined. Each
+/// task ends up in one job, so the work stays linear however many files share another.
+pub(super) fn jobs_to_join(survey: &Survey, standing: &mut Vec<Arc<Job>>) -> Vec<Vec<Task>> {
+    if standing.iter().all(|job| job.wants.is_empty()) {
         return Vec::new();
     }
-    let names: Vec<String> = checked.iter().map(|set| set.members[0].name()).collect();
-    let mut namesakes = Namesakes::default();
-    // With Bottlerocket's first, two namesakes are enough to show that a reference is ambiguous.
-    for is_ours in [true, false] {
-        for (index, set) in checked.iter().enumerate() {
-            for offer in set.report.links.offers.iter().filter(|offer| offer.is_ours == is_ours) {
-                namesakes.add(offer.name.clone(), &names[index], index);
-            }
-        }
-    }
-    let mut groups = Groups::new(checked.len());
-    for (index, set) in checked.iter().enumerate() {
-        for wanted in &set.report.links.wants {
-            for &offering in namesakes.nearest(wanted, &names[index]).iter().take(2) {
-                groups.unite(index, offering);
-            }
-        }
-    }
-
-    let mut joined = BTreeMap::<usize, Set>::new();
-    for (index, set) in std::mem::take(checked).into_iter().enumerate() {
-        let leader = groups.leader(index);
+    let groups = group_by_references(standing);
+    let mut joined = BTreeMap::<usize, Vec<Arc<Job>>>::new();
+    for (position, job) in std::mem::take(standing).into_iter().enumerate() {
+        let leader = groups.leader(position);
         if groups.sizes[leader] > 1 {
-            joined.entry(leader).or_default().extend(set.members);
+            joined.entry(leader).or_default().push(job);
         } else {
-            checked.push(set);
+            standing.push(job);
         }
     }
-    joined.into_values().filter(|set| set.iter().any(|member| member.is_selected())).collect()
+    let reads_a_selected_file = |job: &Arc<Job>| {
+        job.dependencies.answers.keys().any(|asked| survey.is_selected(asked.name()))
+    };
+    let wanted = joined.into_values().filter(|jobs| jobs.iter().any(reads_a_selected_file));
+    wanted.map(|jobs| jobs.iter().flat_map(|job| job.tasks.clone()).collect()).collect()
+}
+
+fn group_by_references(jobs: &[Arc<Job>]) -> Groups {
+    let mut offers = Nearest::default();
+    // Bottlerocket's come first, so that they are among the rivals.
+    for has_substance in [true, false] {
+        for (position, job) in
+            jobs.iter().enumerate().filter(|(_, job)| job.outcome.has_substance() == has_substance)
+        {
+            job.offers
+                .iter()
+                .for_each(|offer| offers.add(&offer.object, None, &offer.file, position));
+        }
+    }
+    let mut groups = Groups::new(jobs.len());
+    for (position, job) in jobs.iter().enumerate() {
+        for want in &job.wants {
+            let offering = offers.find(&want.object, None, &want.file).iter();
+            for other in offering
+                .filter(|other| !is_another_build_of(&jobs[**other], want))
+                .take(MOST_RIVALS)
+            {
+                groups.unite(position, *other);
+            }
+        }
+    }
+    groups
+}
+
+/// Whether `job` deploys the very object that wants, as prod does what staging does. Such twins go
+/// to different clusters, and share nothing.
+fn is_another_build_of(job: &Job, want: &Reference) -> bool {
+    want.environment.is_some()
+        && job.dependencies.answers.contains_key(&Dependency::Content(want.file.clone()))
 }
 
 /// Disjoint groups of numbers.

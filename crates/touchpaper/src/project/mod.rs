@@ -12,50 +12,59 @@
 //!     (PathBuf::from("Cargo.toml"), b"[package]".to_vec()),
 //!     (PathBuf::from("nodes/gpu.toml"), b"[settings.kubernetes]\nmax-pod = 58".to_vec()),
 //! ]);
-//! let analysis = Project::new(files, Compiler::new()).check(&Selection::default().path("."))?;
-//! assert_eq!(analysis.findings()[0].location().unwrap().file(), "nodes/gpu.toml");
+//! let report = Project::new(files, Compiler::new()).check(&Selection::default().path("."))?;
+//! assert_eq!(report.findings()[0].location().unwrap().file(), "nodes/gpu.toml");
 //! # }
 //! # Ok::<(), touchpaper::project::ProjectError>(())
 //! ```
 
-mod analysis;
-mod called;
-mod check;
-mod checkout;
 mod compare;
-mod config;
+pub(crate) mod config;
 mod error;
-mod files;
 mod fix;
+pub(crate) mod graph;
+pub(crate) mod job;
 mod join;
-mod member;
 mod overlay;
+mod parallel;
+mod rooted;
+pub(crate) mod search;
 mod selection;
 mod session;
-mod store;
-mod surroundings;
-mod ties;
+pub(crate) mod survey;
+pub(crate) mod tasks;
+mod view;
 
 use std::{fmt, path::Path, sync::Arc};
 
-pub use analysis::Analysis;
 pub use error::ProjectError;
-pub use files::{EntryKind, Files, FolderEntry, display_name};
 pub use fix::{Fixed, FixedFile};
 pub use selection::Selection;
 pub use session::Session;
+use touchpaper_files::{Confined, path::name_of};
+pub use touchpaper_files::{EntryKind, Files, FolderEntry, read_within_limit};
+use touchpaper_format::Naming;
 
-use crate::Compiler;
-use check::{Check, Progress};
+use crate::{Compiler, Error, Inspection, Rendered, Report, compiler::Detail};
 use config::Configs;
+use graph::{Graph, Progress};
 use overlay::Overlay;
+use search::Search;
+use survey::Survey;
 
 /// Files that may refer to each other, and the compiler to check them with.
+///
+/// It reads nothing outside the repository of what is selected, behind a link that leaves it, or in `.git`.
 #[derive(Clone)]
 pub struct Project {
     files: Arc<dyn Files>,
     compiler: Compiler,
     progress: Option<Progress>,
+}
+
+/// The name by which findings refer to `path`.
+pub fn display_name(path: &Path) -> String {
+    Some(name_of(path)).filter(|name| !name.is_empty()).unwrap_or(".".into())
 }
 
 impl Project {
@@ -64,7 +73,7 @@ impl Project {
         Self { files: Arc::new(files), compiler, progress: None }
     }
 
-    /// Has a check say how many files it has read, and of how many.
+    /// Has a check say how many files it has judged, and of how many.
     #[must_use]
     pub fn on_progress(self, report: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
         Self { progress: Some(Arc::new(report)), ..self }
@@ -76,16 +85,39 @@ impl Project {
     ///
     /// If that file cannot be read or is not valid.
     pub fn compiler_for(&self, file: &Path) -> Result<Compiler, ProjectError> {
-        Ok(Configs::new(self.files.clone(), self.compiler.clone()).of(file)?.compiler.clone())
+        let [own, current] =
+            [file, Path::new(".")].map(|path| Arc::new(Confined::new(self.files.clone(), [path])));
+        Ok(Configs::new(own, current, self.compiler.clone()).of(&name_of(file))?.compiler.clone())
     }
 
-    /// Checks what is selected. The files beside and above it supply its context.
+    /// Checks what is selected. The rest of its project supplies its context.
     ///
     /// # Errors
     ///
     /// If a selected file or a `touchpaper.toml` cannot be read.
-    pub fn check(&self, selection: &Selection) -> Result<Analysis, ProjectError> {
-        self.check_with(Overlay::new(self.files.clone()), selection)
+    pub fn check(&self, selection: &Selection) -> Result<Report, ProjectError> {
+        self.check_with(self.files.clone(), selection)
+    }
+
+    /// The node groups that the selection describes or is a part of, as far as they are known.
+    ///
+    /// # Errors
+    ///
+    /// As for [`check`](Self::check).
+    pub fn inspect(&self, selection: &Selection) -> Result<Inspection, ProjectError> {
+        let (survey, graph) = self.evaluate(self.files.clone(), selection, Detail::SETTINGS)?;
+        Ok(Inspection::of(&survey, &graph))
+    }
+
+    /// The user data of each node group of the selection. The files are one set, and have no context.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Compiler::render`], and if a file cannot be read.
+    pub fn render(&self, selection: &Selection) -> Result<Rendered, Error> {
+        let (survey, graph) =
+            self.evaluate(self.files.clone(), &selection.alone(None), Detail::PRINTED)?;
+        Rendered::of(Inspection::of(&survey, &graph))
     }
 
     /// Works out the corrections whose meaning is certain. It writes nothing.
@@ -99,19 +131,69 @@ impl Project {
         if selection.has_pipe(&*self.files) {
             return Err(ProjectError::new("what comes through a pipe cannot be fixed"));
         }
-        fix::fix(&self.files, |overlay| self.check_with(overlay, selection))
+        fix::fix(&self.files, |overlay| self.check_with(Arc::new(overlay), selection))
     }
 
     fn check_with(
         &self,
-        mut files: Overlay,
+        files: Arc<dyn Files>,
         selection: &Selection,
-    ) -> Result<Analysis, ProjectError> {
-        if let Some(piped) = &selection.piped {
-            files.set(&piped.path, piped.bytes.clone());
+    ) -> Result<Report, ProjectError> {
+        let (survey, graph) = self.evaluate(files, selection, Detail::FINDINGS)?;
+        let mut report = survey.report(&graph.standing);
+        report.notes.append(&mut report.idle_files);
+        Ok(report)
+    }
+
+    /// The one way to node groups. Every command is a view of what it returns.
+    fn evaluate(
+        &self,
+        files: Arc<dyn Files>,
+        selection: &Selection,
+        detail: Detail,
+    ) -> Result<(Survey, Graph), ProjectError> {
+        let survey = self.survey(files, selection, self.compiler.with_detail(detail))?;
+        let graph = Graph::build(&survey, &|_| None, self.progress.as_ref());
+        survey.check_environment(&graph.standing)?;
+        Ok((survey, graph))
+    }
+
+    fn survey(
+        &self,
+        all_files: Arc<dyn Files>,
+        selection: &Selection,
+        compiler: Compiler,
+    ) -> Result<Survey, ProjectError> {
+        let placed = || selection.items.iter().filter(|item| item.has_place());
+        let options = &compiler.options;
+        let given = options.var_files.iter().chain(&options.files_dir).map(Path::new);
+        let named =
+            placed().filter(|item| item.naming != Naming::Found).map(|item| item.path.as_path());
+        let confined = Confined::new(all_files.clone(), placed().map(|item| item.path.as_path()));
+
+        let mut files = Overlay::new(Arc::new(confined.with_named(named.chain(given))));
+        let mut selection = selection.clone();
+        for item in &mut selection.items {
+            if item.piped.is_none()
+                && !matches!(all_files.kind(&item.path), Ok(EntryKind::File | EntryKind::Folder) if item.has_place())
+            {
+                let unreadable = |error| ProjectError::unreadable(&name_of(&item.path), &error);
+                (item.piped, item.naming) =
+                    (Some((all_files.read(&item.path).map_err(unreadable)?, None)), Naming::Piped);
+            }
+            if let Some((bytes, rest)) = item.piped.take() {
+                files.set(&item.path, bytes);
+                rest.into_iter().for_each(|rest| files.continue_with(&item.path, rest));
+            }
         }
-        Check::new(Arc::new(files), &self.compiler, self.progress.clone())
-            .run(selection, Analysis::gather)
+        let files: Arc<dyn Files> = Arc::new(files);
+        let current = Arc::new(Confined::new(all_files.clone(), [Path::new(".")]));
+        let configs = Configs::new(files.clone(), current, compiler.clone());
+        let found =
+            Search { all_files: &*all_files, files: &*files, configs: &configs }.run(&selection)?;
+        let mut survey = Survey::new(files, compiler, configs, found);
+        survey.look_at_all()?;
+        Ok(survey)
     }
 }
 

@@ -1,22 +1,23 @@
 //! A project that stays checked while its files change.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     fmt,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
 };
 
-use super::{
-    Analysis, Project,
-    check::Check,
-    config::FILE_NAME,
-    error::ProjectError,
-    files::{EntryKind, tidy},
-    selection::Selection,
-    ties::Ties,
+use touchpaper_files::{
+    Dependency, EntryKind,
+    path::{base_name, folder_of, is_within, name_of},
 };
-use crate::{Finding, Input};
+use touchpaper_format::recognise::is_candidate;
+
+use super::{
+    Project, config::FILE_NAME, error::ProjectError, graph::Graph, job::Job, search::is_searched,
+    selection::Selection, survey::Survey, tasks::Task,
+};
+use crate::{Finding, formats::FORMATS};
 
 /// The findings of some folders, kept up to date by checking again only what a change can affect.
 ///
@@ -24,10 +25,19 @@ use crate::{Finding, Input};
 pub struct Session {
     project: Project,
     roots: Vec<PathBuf>,
-    /// Files that are checked although a search of the roots may not find them.
-    included: BTreeSet<PathBuf>,
-    ties: Arc<Mutex<Ties>>,
-    findings: BTreeMap<PathBuf, Vec<Finding>>,
+    /// Open files, which are checked although a search of the roots may not find them.
+    opened: BTreeSet<PathBuf>,
+    survey: Option<Survey>,
+    graph: Graph,
+    /// For each file or folder, the tasks of the jobs that have asked about it.
+    readers: HashMap<String, HashSet<Vec<Task>>>,
+    /// The position of each job among those that stand.
+    positions: HashMap<Vec<Task>, usize>,
+    findings: BTreeMap<String, Vec<Finding>>,
+}
+
+fn files_with_findings(job: &Job) -> impl Iterator<Item = String> {
+    job.outcome.findings.iter().filter_map(|finding| Some(finding.location()?.file().to_owned()))
 }
 
 impl Session {
@@ -36,8 +46,11 @@ impl Session {
         Self {
             project,
             roots,
-            included: BTreeSet::new(),
-            ties: Arc::default(),
+            opened: BTreeSet::new(),
+            survey: None,
+            graph: Graph::default(),
+            readers: HashMap::new(),
+            positions: HashMap::new(),
             findings: BTreeMap::new(),
         }
     }
@@ -49,7 +62,7 @@ impl Session {
 
     /// The findings in `file`, in order.
     pub fn findings(&self, file: &Path) -> &[Finding] {
-        self.findings.get(&tidy(file)).map(Vec::as_slice).unwrap_or_default()
+        self.findings.get(&name_of(file)).map(Vec::as_slice).unwrap_or_default()
     }
 
     /// Checks everything anew.
@@ -58,13 +71,17 @@ impl Session {
     ///
     /// As for [`Project::check`]. The findings then stay as they were.
     pub fn check_all(&mut self) -> Result<Vec<PathBuf>, ProjectError> {
-        self.ties = Arc::default();
-        let selection = self.roots.iter().fold(self.selection_of(&self.included), Selection::path);
-        let findings = self.check(&selection)?;
-        let mut changed: BTreeSet<PathBuf> =
-            std::mem::take(&mut self.findings).into_keys().collect();
-        changed.extend(self.keep(findings));
-        Ok(changed.into_iter().collect())
+        let is_there =
+            |file: &&PathBuf| matches!(self.project.files.kind(file), Ok(EntryKind::File));
+        let selection = self.roots.iter().fold(Selection::default(), Selection::path);
+        let selection = self.opened.iter().filter(is_there).fold(selection, Selection::found);
+        self.survey = Some(self.project.survey(
+            self.project.files.clone(),
+            &selection,
+            self.project.compiler.clone(),
+        )?);
+        self.graph = Graph::default();
+        Ok(self.rebuild(&HashSet::new()))
     }
 
     /// Takes in that the user has opened or edited `file`, which is checked wherever it lies.
@@ -73,18 +90,28 @@ impl Session {
     ///
     /// As for [`check_all`](Self::check_all).
     pub fn edited(&mut self, file: &Path) -> Result<Vec<PathBuf>, ProjectError> {
-        let file = tidy(file);
-        if file.ends_with(FILE_NAME) {
-            return self.check_all();
+        let name = name_of(file);
+        let is_member = self
+            .survey
+            .as_ref()
+            .is_some_and(|survey| survey.members.get(&name).is_some_and(|file| file.is_selected));
+        let is_new = !is_member
+            && is_candidate(FORMATS, base_name(&name))
+            && self.opened.insert(file.to_owned());
+        if is_new || base_name(&name) == FILE_NAME {
+            self.check_all()
+        } else {
+            self.take_in(&[name])
         }
-        let is_known = self.ties().knows(&file);
-        if !is_known && !Input::is_candidate(&file.to_string_lossy()) {
-            return Ok(Vec::new());
-        }
-        if !is_known {
-            self.included.insert(file.clone());
-        }
-        self.check_around(file)
+    }
+
+    /// Takes in that the user has closed `file`, which from now on is checked only if a search finds it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`check_all`](Self::check_all).
+    pub fn closed(&mut self, file: &Path) -> Result<Vec<PathBuf>, ProjectError> {
+        if self.opened.remove(file) { self.check_all() } else { self.changed(&[file.to_owned()]) }
     }
 
     /// Takes in that something else has changed, made or removed the files or folders at `paths`.
@@ -93,77 +120,133 @@ impl Session {
     ///
     /// As for [`check_all`](Self::check_all).
     pub fn changed(&mut self, paths: &[PathBuf]) -> Result<Vec<PathBuf>, ProjectError> {
-        let (known, unknown): (Vec<PathBuf>, Vec<PathBuf>) =
-            paths.iter().map(|path| tidy(path)).partition(|path| self.ties().knows(path));
-        // Only a new search can tell whether version control ignores a new file.
-        let may_add_or_remove = |path: &PathBuf| match self.project.files.kind(path) {
-            _ if path.iter().any(|step| step == ".git") => false,
+        let names: Vec<String> = paths.iter().map(|path| name_of(path)).collect();
+        if names.iter().any(|name| self.needs_a_search(name)) {
+            self.check_all()
+        } else {
+            self.take_in(&names)
+        }
+    }
+
+    /// Only a new search can tell which files there are, since version control may ignore some.
+    fn needs_a_search(&self, name: &str) -> bool {
+        let Some(survey) = &self.survey else { return true };
+        match self.project.files.kind(Path::new(name)) {
+            _ if name.split('/').any(|step| step == ".git") => false,
+            _ if [FILE_NAME, ".gitignore"].contains(&base_name(name)) => true,
             Ok(EntryKind::Folder) => true,
-            Ok(_) => Input::is_candidate(&path.to_string_lossy()) || path.ends_with(".gitignore"),
-            Err(_) => self.ties().knows_any_below(path),
-        };
-        let is_configuration = |path: &PathBuf| path.ends_with(FILE_NAME);
-        if paths.iter().any(is_configuration) || unknown.iter().any(may_add_or_remove) {
-            return self.check_all();
-        }
-        let changed: Result<Vec<_>, _> =
-            known.into_iter().map(|file| self.check_around(file)).collect();
-        Ok(changed?.concat())
-    }
-
-    fn ties(&self) -> MutexGuard<'_, Ties> {
-        self.ties.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Checks `file` with what it was tied to, and again for as long as that shows new ties.
-    fn check_around(&mut self, file: PathBuf) -> Result<Vec<PathBuf>, ProjectError> {
-        let offered_before = self.ties().offers_of(&file);
-        let mut files: BTreeSet<PathBuf> =
-            self.ties().leading_above(&file).into_iter().chain([file.clone()]).collect();
-        self.ties().close(&mut files);
-        loop {
-            let mut selection = self.selection_of(&files);
-            selection.is_complete = self.roots.iter().any(|root| file.starts_with(tidy(root)));
-            let findings = self.check(&selection)?;
-            let (count, ties) = (files.len(), self.ties());
-            for name in ties.offers_of(&file).symmetric_difference(&offered_before) {
-                files.extend(ties.wanting(name).cloned());
+            Ok(_) => {
+                !survey.members.contains_key(name)
+                    && is_candidate(FORMATS, base_name(name))
+                    && is_searched(&survey.configs, name)
             }
-            ties.close(&mut files);
-            drop(ties);
-            if files.len() == count {
-                files.iter().for_each(|file| drop(self.findings.remove(file)));
-                files.extend(self.keep(findings));
-                return Ok(files.into_iter().collect());
+            Err(_) => {
+                survey.at_or_below(name).next().is_some()
+                    || self.readers.keys().any(|read| read != name && is_within(read, name))
             }
         }
     }
 
-    /// Those of `files` that are still there.
-    fn selection_of(&self, files: &BTreeSet<PathBuf>) -> Selection {
-        let present = files
+    /// Runs again each job that has asked about one of the files `names` and would get another answer.
+    fn take_in(&mut self, names: &[String]) -> Result<Vec<PathBuf>, ProjectError> {
+        let Some(survey) = &mut self.survey else { return self.check_all() };
+        let (mut has_other_roles, mut stale) = (false, HashSet::new());
+        for name in names {
+            has_other_roles |= survey.update(name)?;
+            // A new file may bring new folders with it.
+            let folders = std::iter::successors(Some(name.as_str()), |name| {
+                Some(folder_of(name)).filter(|above| above != name)
+            });
+            for asked in folders.flat_map(|name| {
+                [Dependency::Content, Dependency::Kind, Dependency::Listing]
+                    .map(|ask| ask(name.to_owned()))
+            }) {
+                let answer = std::cell::LazyCell::new(|| asked.answer(&*survey.files));
+                let is_stale = |tasks: &&Vec<Task>| {
+                    self.graph
+                        .jobs
+                        .get(*tasks)
+                        .and_then(|job| job.dependencies.answers.get(&asked))
+                        .is_some_and(|old| *old != *answer)
+                };
+                stale.extend(
+                    self.readers.get(asked.name()).into_iter().flatten().filter(is_stale).cloned(),
+                );
+            }
+        }
+        Ok(if has_other_roles { self.rebuild(&stale) } else { self.replace(stale) })
+    }
+
+    /// The usual edit ties no other files together, and then the rest of the graph stays as it is.
+    fn replace(&mut self, stale: HashSet<Vec<Task>>) -> Vec<PathBuf> {
+        let Some(survey) = &self.survey else { return Vec::new() };
+        let jobs: Vec<_> =
+            stale.into_iter().map(|tasks| Arc::new(Job::run(survey, tasks))).collect();
+        let (mut files, mut has_same_ties) = (BTreeSet::new(), true);
+        for job in jobs {
+            self.note_reads(&job);
+            if let Some(position) = self.positions.get(&job.tasks) {
+                let old = std::mem::replace(&mut self.graph.standing[*position], job.clone());
+                files.extend(files_with_findings(&old).chain(files_with_findings(&job)));
+            }
+            let old = self.graph.jobs.insert(job.tasks.clone(), job.clone());
+            has_same_ties &= old.is_some_and(|old| old.has_same_ties(&job));
+        }
+        if !has_same_ties {
+            return self.rebuild(&HashSet::new());
+        }
+        files.iter().for_each(|file| self.gather_findings_in(file));
+        files.into_iter().map(PathBuf::from).collect()
+    }
+
+    fn gather_findings_in(&mut self, file: &str) {
+        let Some(survey) = &self.survey else { return };
+        let positions: BTreeSet<_> = self
+            .readers
+            .get(file)
+            .into_iter()
+            .flatten()
+            .filter_map(|tasks| self.positions.get(tasks))
+            .collect();
+        let jobs: Vec<_> =
+            positions.into_iter().map(|position| self.graph.standing[*position].clone()).collect();
+        let mut findings = survey.report(&jobs).findings;
+        findings.retain(|finding| finding.location().is_some_and(|place| place.file() == file));
+        self.findings.insert(file.to_owned(), findings);
+    }
+
+    fn note_reads(&mut self, job: &Job) {
+        for asked in job.dependencies.answers.keys() {
+            self.readers.entry(asked.name().to_owned()).or_default().insert(job.tasks.clone());
+        }
+    }
+
+    /// Builds the graph anew, with every job but the `stale` ones as it was.
+    fn rebuild(&mut self, stale: &HashSet<Vec<Task>>) -> Vec<PathBuf> {
+        let Some(survey) = &self.survey else { return Vec::new() };
+        let earlier =
+            |tasks: &[Task]| self.graph.jobs.get(tasks).filter(|_| !stale.contains(tasks)).cloned();
+        self.graph = Graph::build(survey, &earlier, None);
+        self.positions = self
+            .graph
+            .standing
             .iter()
-            .filter(|file| matches!(self.project.files.kind(file), Ok(EntryKind::File)));
-        present.fold(Selection::default(), Selection::found)
-    }
+            .enumerate()
+            .map(|(position, job)| (job.tasks.clone(), position))
+            .collect();
 
-    fn check(&self, selection: &Selection) -> Result<Vec<Finding>, ProjectError> {
-        let mut check = Check::new(self.project.files.clone(), &self.project.compiler, None);
-        check.ties = Some(self.ties.clone());
-        Ok(check.run(selection, Analysis::gather)?.findings)
-    }
-
-    /// Returns the files that `findings` lie in.
-    fn keep(&mut self, findings: Vec<Finding>) -> Vec<PathBuf> {
-        let mut by_file = BTreeMap::<PathBuf, Vec<Finding>>::new();
-        for finding in findings {
-            if let Some(place) = finding.location() {
-                by_file.entry(tidy(Path::new(place.file()))).or_default().push(finding);
+        let mut files: BTreeSet<String> = std::mem::take(&mut self.findings).into_keys().collect();
+        for finding in survey.report(&self.graph.standing).findings {
+            if let Some(file) = finding.location().map(|place| place.file().to_owned()) {
+                self.findings.entry(file).or_default().push(finding);
             }
         }
-        let files = by_file.keys().cloned().collect();
-        self.findings.extend(by_file);
-        files
+        self.readers.clear();
+        Vec::from_iter(self.graph.jobs.values().cloned())
+            .iter()
+            .for_each(|job| self.note_reads(job));
+        files.extend(self.findings.keys().cloned());
+        files.into_iter().map(PathBuf::from).collect()
     }
 }
 

@@ -109,7 +109,9 @@ impl Evaluator<'_, '_> {
         let template = match syntax::parse(self.reader.sources(), self.parts.embed(&used)) {
             Ok(template) => Rc::new(template),
             Err(_) if text.known().is_none() => {
-                return Ok(Unknown::new(call.at, "this text has an unknown within an action").into());
+                return Ok(
+                    Unknown::new(call.at, "this text has an unknown within an action").into()
+                );
             }
             Err(error) => {
                 return Ok(self.fail(

@@ -1,0 +1,111 @@
+//! The finished user data of node groups.
+
+use touchpaper_core::{Fault, Finding, conceal};
+use touchpaper_fleet::{Visibility, rules::NOT_RENDERABLE};
+
+use crate::{Compiler, Error, Input, Inspection, Node, Report, UserData, compiler::Detail};
+
+/// The user data of each node group of a set, and the warnings about them.
+#[derive(Clone, Debug)]
+pub struct Rendered {
+    nodes: Vec<UserData>,
+    report: Report,
+}
+
+impl Compiler {
+    /// The user data of each node group that `inputs` describe.
+    ///
+    /// # Errors
+    ///
+    /// If any finding is an error, there is no group, a [`Fact`](crate::Fact) is lacking, or a part
+    /// of the user data is not known.
+    pub fn render(&self, inputs: impl IntoIterator<Item = Input>) -> Result<Rendered, Error> {
+        Rendered::of(self.with_detail(Detail::PRINTED).inspect_inputs(inputs))
+    }
+
+    /// The user data of one node that gets each TOML fragment as a source, the later ones winning.
+    ///
+    /// # Errors
+    ///
+    /// If any finding is an error, or there is no fragment.
+    pub fn merge(&self, fragments: impl IntoIterator<Item = Input>) -> Result<Rendered, Error> {
+        let mut compiler = self.with_detail(Detail::PRINTED);
+        compiler.options.all_user_data = true;
+        Rendered::of(compiler.inspect_inputs(fragments))
+    }
+}
+
+impl Rendered {
+    pub(crate) fn of(mut inspection: Inspection) -> Result<Self, Error> {
+        let report = &mut inspection.report;
+        for job in &inspection.jobs {
+            report.findings.extend(job.outcome.findings_when_rendered.iter().cloned());
+            report.notes.extend(job.outcome.notes_when_rendered.iter().cloned());
+        }
+        inspection.nodes.retain(|node| {
+            let reason = node.group().not_rendered;
+            report.notes.extend(reason.map(|why| {
+                conceal(&format!("`{}` is checked but not rendered: {why}", node.name()))
+            }));
+            reason.is_none()
+        });
+        if inspection.nodes.is_empty() {
+            report.notes.extend(report.not_checked.iter().take(3).map(ToString::to_string));
+        }
+        report.put_in_order();
+
+        let Inspection { nodes, mut report, .. } = inspection.require_nodes(Finding::is_error)?;
+        let mut lacks: Vec<_> =
+            nodes.iter().flat_map(|node| &node.group().missing_facts).copied().collect();
+        lacks.sort_unstable();
+        lacks.dedup();
+        if !lacks.is_empty() {
+            return Err(Error::Lacks(lacks));
+        }
+        if let Some((node, fault)) =
+            nodes.iter().find_map(|node| Some((node, what_is_unknown(node)?)))
+        {
+            report.findings.extend(node.sources().locate(vec![fault]));
+            return Err(Error::Invalid(report.into()));
+        }
+        Ok(Self {
+            nodes: nodes.iter().map(|node| UserData::of_group(node.group())).collect(),
+            report,
+        })
+    }
+
+    /// The node groups, of which there is at least one.
+    pub fn nodes(&self) -> &[UserData] {
+        &self.nodes
+    }
+
+    /// The warnings and notes.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+}
+
+/// The first unknown that keeps `node` from being rendered.
+fn what_is_unknown(node: &Node) -> Option<Fault> {
+    let group = node.group();
+    let is_whole =
+        group.bytes.is_none_or(|bytes| bytes.is_known()) && group.visibility != Visibility::Unseen;
+    let (span, reason) = match group.diagnostics.unknowns.first() {
+        _ if node.alternatives().count() > 1 => {
+            (group.span, "it depends on a condition that is not known")
+        }
+        _ if is_whole && !group.has_gaps => return None,
+        Some(unknown) => {
+            let cause =
+                node.sources().unknowns_in(unknown.span()).first().copied().unwrap_or(*unknown);
+            (unknown.span(), cause.reason())
+        }
+        None => (group.span, "a part of it is filled in later"),
+    };
+    let fault = Fault::new(
+        &NOT_RENDERABLE,
+        span,
+        format!("`{}` cannot be rendered: {reason}", node.name()),
+    );
+    Some(fault.help("give that value, or use `touchpaper show` for all that is known"))
+}

@@ -1,5 +1,6 @@
 //! Terraform and OpenTofu source, as node groups.
 
+mod environments;
 mod fragment;
 
 use touchpaper_format::Format;

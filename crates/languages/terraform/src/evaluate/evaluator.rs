@@ -42,9 +42,9 @@ pub trait Hooks<'s> {
         None
     }
 
-    /// Whether to look for instances in the local module in `folder`, which the module in `caller`
-    /// calls. If not, it is read only if one of its outputs is needed.
-    fn enters(&self, _caller: &str, _folder: &str) -> bool {
+    /// Whether to look for instances in the local module in `folder`. If not, it is parsed only if
+    /// one of its outputs is needed.
+    fn enters(&self, _folder: &str) -> bool {
         true
     }
 }
@@ -76,6 +76,8 @@ pub struct Evaluator<'m, 's> {
     /// For each text of each declaration, the only reference that has used it, until there is another.
     pub(super) users: HashMap<(Span, Span), Option<Span>>,
     pub(super) templates: HashMap<Span, Option<Rc<[Segment<'s>]>>>,
+    /// What the hooks have said of each local module.
+    pub(super) entered_folders: HashMap<String, bool>,
     pub(crate) patterns: HashMap<String, Option<regex_lite::Regex>>,
     pub(crate) scope: Scope<'s>,
     pub(super) operation: Operation,
@@ -110,6 +112,7 @@ impl<'m, 's> Evaluator<'m, 's> {
             sites: Vec::new(),
             users: HashMap::new(),
             templates: HashMap::new(),
+            entered_folders: HashMap::new(),
             patterns: HashMap::new(),
             scope: Scope::default(),
             operation: Operation::NONE,

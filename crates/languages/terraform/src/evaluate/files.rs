@@ -5,7 +5,7 @@ use std::{collections::HashSet, rc::Rc};
 use touchpaper_core::{
     Fault, Fingerprint, HOLE, Source, Span, Unknown, closest, rules::MISSING_VALUE,
 };
-use touchpaper_files::Unreadable;
+use touchpaper_files::{Unreadable, path::folder_of};
 use touchpaper_syntax::{
     hcl::{self, Segment},
     template::{self, Part},
@@ -14,11 +14,11 @@ use touchpaper_syntax::{
 use super::{
     evaluator::Evaluator,
     record::{ComputedPath, FileUse},
-    state::Scope,
+    state::{Scope, unknown_workspace},
 };
 use crate::{
     code::paths::beside,
-    value::{Node, Object, Shape, Term},
+    value::{Node, Object, Shape, Term, parts::OVERHEAD},
 };
 
 const COMPUTED_PATH: &str = "this file's path is known only when Terraform runs, so it is not read";
@@ -203,7 +203,10 @@ impl<'s> Evaluator<'_, 's> {
         let file = match self.name_at(path) {
             Some(name) => self.modules.reader().text(&name),
             None if written.is_some() => Err(Unreadable::OutOfReach),
-            None => return Err(COMPUTED_PATH),
+            None => {
+                self.note_workspace_files(path);
+                return Err(COMPUTED_PATH);
+            }
         };
         let file = file.map_err(|why| {
             self.record
@@ -224,6 +227,25 @@ impl<'s> Evaluator<'_, 's> {
             }
         }
         Ok(file)
+    }
+
+    /// Notes which workspaces have a file, if `path` is like `config/${terraform.workspace}.yaml`.
+    fn note_workspace_files(&mut self, path: &Term<'s>) -> Option<()> {
+        let is_workspace = |part: &Part<'_>| matches!(part, Part::Hole(hole) if self.sources.unknowns_in(*hole).iter().any(|own| own.fingerprint() == unknown_workspace()));
+        path.as_parts()?.iter().find(|part| is_workspace(part))?;
+        let pattern = beside(&self.calls[0].module.folder.clone(), &self.written_path(path)?)?;
+        let (start, end) = pattern.split_once(HOLE)?;
+        let (reader, folder) = (self.modules.reader(), folder_of(start));
+        let (names, end) = match end.split_once('/') {
+            Some((end, _)) => (reader.folders_in(folder), end),
+            None => (reader.files_in(folder), end),
+        };
+        self.afford(names.len() * OVERHEAD).then_some(())?;
+        let workspaces =
+            names.iter().filter_map(|name| name.strip_prefix(start)?.strip_suffix(end));
+        let has_file = |workspace: &&str| reader.is_file(&pattern.replace(HOLE, workspace));
+        self.record.workspaces.extend(workspaces.filter(has_file).map(str::to_owned));
+        Some(())
     }
 
     /// Text with one conditional inside it, as a choice between two texts.

@@ -92,9 +92,10 @@ impl<'m, 's> Evaluator<'m, 's> {
         folder.filter(|_| header.kind == Kind::Module)
     }
 
-    fn is_passed_over(&self, header: &Header) -> bool {
-        let caller = &self.here().module.folder;
-        self.local_folder(header).is_some_and(|folder| !self.hooks.enters(caller, &folder))
+    fn is_passed_over(&mut self, header: &Header) -> bool {
+        let Some(folder) = self.local_folder(header) else { return false };
+        let hooks = self.hooks;
+        !*self.entered_folders.entry(folder).or_insert_with_key(|folder| hooks.enters(folder))
     }
 
     /// Whether `block` calls a local module that is not entered.

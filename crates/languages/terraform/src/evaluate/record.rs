@@ -1,6 +1,9 @@
 //! What evaluation meets besides values.
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+};
 
 use touchpaper_core::{Fault, Source, Span, Unknown};
 
@@ -29,6 +32,8 @@ pub struct Record<'s> {
     pub external_uses: Vec<Span>,
     /// The `module` blocks that call a module from within itself.
     pub circles: Vec<Span>,
+    /// The keys of the maps, and the names of the files, that an unknown workspace chooses among.
+    pub workspaces: BTreeSet<String>,
     /// Whether a limit has turned something into an unknown.
     pub gave_up: bool,
 }

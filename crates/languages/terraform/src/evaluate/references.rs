@@ -6,7 +6,10 @@ use touchpaper_core::{Fingerprint, Span};
 use touchpaper_files::path;
 use touchpaper_syntax::hcl::Expression;
 
-use super::evaluator::{Evaluator, IN_CYCLE};
+use super::{
+    evaluator::{Evaluator, IN_CYCLE},
+    state::unknown_workspace,
+};
 use crate::{
     code::{Declared, word},
     value::{Shape, Term, parts},
@@ -76,7 +79,7 @@ impl<'m, 's> Evaluator<'m, 's> {
             }
             "terraform.workspace" | "tofu.workspace" => match &self.workspace {
                 Some(workspace) => Term::word(workspace, span),
-                None => Term::unknown(span, Fingerprint::of("terraform.workspace")),
+                None => Term::unknown(span, unknown_workspace()),
             },
             _ => return None,
         })

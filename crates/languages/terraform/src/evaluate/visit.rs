@@ -31,7 +31,7 @@ impl<'m, 's> Evaluator<'m, 's> {
 
     fn visit_instances(&mut self, block: &'m Block<'s>) {
         if self.passes_over(block) {
-            return;
+            return self.body(block).mark_used();
         }
         let expansion = self.expand(block).unwrap_or_default();
         if expansion.instances.is_empty() {

@@ -1,0 +1,102 @@
+//! What each environment of a root gives it, and which of its modules are worth a look.
+
+use std::collections::BTreeSet;
+
+use touchpaper_files::path::base_name;
+use touchpaper_fleet::{EnvironmentName, signs::contains};
+use touchpaper_format::{Context, Entry};
+use touchpaper_lang_terraform::{
+    Defaults, Evaluator, Hooks, Inputs, Modules, is_code, variable_files,
+};
+
+use super::signs;
+
+/// A map with more keys than this is not taken for a list of environments.
+const MOST_WORKSPACES: usize = 64;
+
+/// Whether the local module in `folder` can bear on a node group of `entry`.
+pub(crate) fn enters(cx: Context<'_>, entry: &Entry, folder: &str) -> bool {
+    let may_launch =
+        |name: &String| cx.files.text(name).is_ok_and(|file| signs::may_launch(file.text()));
+    entry.calls_with_signs.contains(folder)
+        || cx.files.files_in(folder).iter().filter(|name| is_code(name)).any(may_launch)
+}
+
+/// The environments of `entry`, of which there is at least one. The root at the top of a project
+/// has no name unless something selects one.
+pub(crate) fn of<'s>(
+    cx: Context<'s>,
+    modules: &Modules<'s>,
+    entry: &Entry,
+) -> Vec<(Option<EnvironmentName>, Inputs)> {
+    let own_name = Some(entry.name.as_str()).filter(|name| !name.is_empty());
+    let has_automatic = entry.files.iter().any(|name| variable_files::is_automatic(name));
+    let with_files = |files: &[String]| {
+        let are_values = cx.options.defaults_are_values || has_automatic || !files.is_empty();
+        let defaults = if are_values { Defaults::Values } else { Defaults::Placeholders };
+        Inputs { variable_files: files.to_vec(), workspace: None, defaults }
+    };
+    let mut found = Vec::new();
+    if cx.options.var_files.is_empty() {
+        let named = entry.environments.iter();
+        found.extend(named.map(|own| (Some(own.name.clone()), with_files(&own.files))));
+    }
+    let is_selected = !found.is_empty();
+    if !is_selected {
+        found.push((own_name.map(EnvironmentName::from), with_files(&cx.options.var_files)));
+    }
+
+    let mut all = Vec::new();
+    for (name, inputs) in found {
+        let workspaces = workspaces(cx, modules, entry, &inputs);
+        let in_workspace = |workspace: &String| Inputs {
+            workspace: Some(workspace.clone()),
+            defaults: Defaults::Values,
+            ..inputs.clone()
+        };
+        if inputs.variable_files.is_empty() && !workspaces.is_empty() {
+            let named = |workspace: &String| match own_name {
+                Some(root) => format!("{root}:{workspace}").into(),
+                None => workspace.as_str().into(),
+            };
+            all.extend(workspaces.iter().map(|own| (Some(named(own)), in_workspace(own))));
+            continue;
+        }
+        // A variable file goes with the workspace that it is called after, and with no other.
+        let selector = name
+            .as_deref()
+            .filter(|_| is_selected)
+            .or(inputs.variable_files.last().map(String::as_str));
+        let stem = selector
+            .map(|own| base_name(own).trim_end_matches(".json").trim_end_matches(".tfvars"));
+        let inputs =
+            stem.and_then(|stem| workspaces.get(stem)).map_or(inputs.clone(), in_workspace);
+        all.push((name, inputs));
+    }
+    all
+}
+
+/// The keys of the maps that the root indexes by `terraform.workspace`.
+fn workspaces<'s>(
+    cx: Context<'s>,
+    modules: &Modules<'s>,
+    entry: &Entry,
+    inputs: &Inputs,
+) -> BTreeSet<String> {
+    struct Entering<'e, 's>(Context<'s>, &'e Entry);
+    impl<'s> Hooks<'s> for Entering<'_, 's> {
+        fn enters(&self, folder: &str) -> bool {
+            enters(self.0, self.1, folder)
+        }
+    }
+
+    let root = modules.in_folder(&entry.name);
+    if !root.files.iter().any(|file| contains(file.text(), ".workspace")) {
+        return BTreeSet::new();
+    }
+    let hooks = Entering(cx, entry);
+    let mut evaluator = Evaluator::new(modules, root, inputs, cx.budget, &hooks);
+    evaluator.visit_all();
+    let found = std::mem::take(&mut evaluator.record.workspaces);
+    if found.len() > MOST_WORKSPACES { BTreeSet::new() } else { found }
+}

@@ -1,0 +1,17 @@
+//! Finds what there is to evaluate: the roots of a project, and the environments of each.
+
+mod entries;
+mod inputs;
+mod layers;
+mod outline;
+mod owners;
+mod scan;
+mod signs;
+
+pub(crate) use entries::entries;
+pub(crate) use inputs::{enters, of};
+pub(crate) use outline::{outline, owns};
+pub(crate) use signs::shows_signs;
+
+#[cfg(test)]
+mod tests;

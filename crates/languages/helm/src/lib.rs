@@ -9,7 +9,6 @@
 
 mod chart;
 mod context;
-mod decode;
 mod encode;
 mod evaluate;
 mod failure;
@@ -17,7 +16,6 @@ mod functions;
 mod manifest;
 mod parts;
 mod release;
-mod set;
 mod syntax;
 mod text;
 mod value;
@@ -27,4 +25,4 @@ mod work;
 pub use chart::{Chart, has_string, read_values};
 pub use failure::Failure;
 pub use release::{Output, Release, Rendered};
-pub use set::set;
+pub use values::set;

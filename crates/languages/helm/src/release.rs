@@ -9,13 +9,12 @@ use touchpaper_syntax::template::Part;
 use crate::{
     chart::{Chart, Interest, Listed},
     context,
-    decode::Decoder,
     evaluate::Evaluator,
     failure::Failure,
     manifest,
     text::{Choice, Test, Text},
     value::Value,
-    values::{Enabled, Merger},
+    values::{self, Decoder, Enabled, Layers},
     work::{GivenUp, Work},
 };
 
@@ -105,12 +104,12 @@ impl<'s> Chart<'s> {
         };
         let name = given(release.and_then(|release| release.name.as_ref()), "release-name")?;
         let namespace = given(release.and_then(|release| release.namespace.as_ref()), "default")?;
-        let merger = Merger { decoder, family: &self.family, at: self.span() };
+        let layers = Layers { decoder, at: self.span() };
         let any = Unknown::new(Span::NONE, "this depends on the chart's values")
             .computed_from(Fingerprint::of("Values"));
         let merged = match release {
-            Some(release) => merger.merge(&release.values)?,
-            None => merger.unknown_values(any),
+            Some(release) => values::merge(&layers, &self.family, &release.values)?,
+            None => values::unknown_values(&layers, &self.family, any),
         };
         let contexts = context::contexts(
             &work.heap,

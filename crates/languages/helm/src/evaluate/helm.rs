@@ -7,13 +7,12 @@ use touchpaper_syntax::yaml;
 
 use super::evaluator::Evaluator;
 use crate::{
-    decode::Decoder,
     failure::UNDEFINED,
     functions::{Call, NoValue, Outcome},
     syntax::{self, Node},
     text::Text,
     value::{ANY_LIST, ANY_MAP, Value, derived},
-    values::Enabled,
+    values::{Decoder, Enabled},
     work::GivenUp,
 };
 

@@ -65,6 +65,16 @@ impl InstanceType {
         ALL.get(name).copied()
     }
 
+    /// Whether the type or family `name` has NVIDIA's GPUs. For one that is not in the table, its series tells.
+    pub fn is_nvidia(name: &str) -> bool {
+        if let Some(known) = Self::named(name) {
+            return known.has_nvidia_gpu;
+        }
+        let generation = ["gr", "g", "p"].iter().find_map(|series| name.strip_prefix(series));
+        generation.is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
+            && !name.starts_with("g4ad")
+    }
+
     fn from_row(row: &'static str) -> Option<Self> {
         let mut fields = row.split(' ');
         let name = fields.next()?;

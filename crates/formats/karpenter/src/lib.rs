@@ -1,6 +1,65 @@
-//! Karpenter's classes and pools, as node groups.
+//! Karpenter: an EC2NodeClass with its NodePools, as the node will really get them.
 
-use touchpaper_format::Format;
+mod auto_mode;
+mod class;
+mod custom;
+mod delivery;
+mod image;
+mod instances;
+mod kubelet;
+mod pairing;
+mod pool;
+mod reading;
+mod release;
+mod rules;
+mod schema;
+mod selector;
+mod storage;
+mod user_data;
+
+use touchpaper_format::{Context, Description, Format, manifest::Object, recognise::Kind};
+
+use class::Class;
+use pairing::{CLASS, POOL};
+pub use release::NEWEST_KNOWN;
 
 /// The format.
-pub static FORMAT: Format = Format::new("karpenter");
+pub static FORMAT: Format = Format {
+    rules: &[
+        &rules::AMBIGUOUS_CLASS,
+        &rules::DROPS,
+        &rules::NO_UNREGISTERED_TAINT,
+        &rules::REFUSES,
+        &rules::SOCI_ON_EBS,
+        &rules::UNPLANNED_RESERVATION,
+        &rules::WRONG_ROOT_VOLUME,
+    ],
+    kinds: &[
+        Kind::new("karpenter.k8s.aws", CLASS).admitted(),
+        Kind::new("karpenter.sh", POOL),
+        Kind::new("eks.amazonaws.com", auto_mode::KIND).common_name(),
+    ],
+    objects: Some(describe),
+    ..Format::new("karpenter")
+};
+
+fn describe<'d>(cx: Context<'d>, objects: &[Object<'d>]) -> Description<'d> {
+    let of_kind = |kind| objects.iter().copied().filter(move |object| object.kind == kind);
+    let within_budget = of_kind(CLASS).take_while(|_| !cx.budget.is_overrun());
+    let classes = within_budget.map(|object| Class::read(cx, object));
+    let classes: Vec<_> = classes.filter(|class| class.fits(cx, 1)).collect();
+    let (pools_of_each, diagnostics) = pairing::pair(cx, &classes, of_kind(POOL));
+
+    let mut description = Description::from(diagnostics);
+    for (class, mut pools) in classes.into_iter().zip(pools_of_each) {
+        let last = pools.pop();
+        if class.fits(cx, pools.len()) {
+            let groups = pools.into_iter().map(|pool| class.clone().into_group(cx, Some(pool)));
+            description.groups.extend(groups);
+            description.groups.push(class.into_group(cx, last));
+        }
+    }
+    of_kind(auto_mode::KIND)
+        .for_each(|class| description.diagnostics.absorb(auto_mode::check(cx, class)));
+    description
+}

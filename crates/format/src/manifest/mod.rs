@@ -11,10 +11,9 @@ pub(crate) mod text;
 mod watch;
 
 pub use fields::{Fields, Typing, belongs_under, unknown_field};
+pub use group::{admit, group_of, weight_of_group};
 pub use map::{Map, each_string, located, overridden};
 pub use object::{Document, Object};
-pub use text::{Built, Manifest, PlannedResource, Strictness, Use};
-pub use text::{Built, Manifest, Strictness, Use};
-pub use group::{admit, group_of, weight_of_group};
 pub use schema::{Empty, Field};
+pub use text::{Built, Manifest, PlannedResource, Strictness, Use};
 pub use watch::{Watcher, digest, unknown_beside};

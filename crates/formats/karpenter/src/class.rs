@@ -1,12 +1,31 @@
 //! An EC2NodeClass, and the node that it makes with a pool.
 
-use touchpaper_core::{Entry, Fault, Gzip, Node, Overlap, Settings, Source, Span, Table, Text, Value, rules};
-use touchpaper_fleet::{Delivery, Diagnostics, Fact, LaunchValue, NodeGroup, System, UserData, launch::{CLUSTER_KEYS, ClusterDetails, Launch}, signs, user_data::Generated};
-use touchpaper_format::{Context, manifest::{Fields, Map, Object, each_string, group_of, overridden, weight_of_group}};
+use touchpaper_core::{
+    Entry, Fault, Gzip, Node, Overlap, Piece, Settings, Source, Span, Table, Text, Value, rules,
+};
+use touchpaper_fleet::{
+    Delivery, Diagnostics, Fact, LaunchValue, NodeGroup, System, UserData,
+    launch::{CLUSTER_KEYS, ClusterDetails, Launch},
+    signs,
+    user_data::Generated,
+};
+use touchpaper_format::{
+    Context,
+    manifest::{Fields, Map, Object, each_string, group_of, overridden, weight_of_group},
+};
 use touchpaper_kubernetes::Cluster;
 use touchpaper_syntax::yaml;
 
-use crate::{custom, delivery, image::{self, Selection}, instances, kubelet, pool, reading, release::{Karpenter, is_v1beta1}, rules::REFUSES, schema, selector, storage::{self, RAID0_COMMAND, Raid0}, user_data};
+use crate::{
+    custom, delivery,
+    image::{self, Selection},
+    instances, kubelet, pool, reading,
+    release::{Karpenter, is_v1beta1},
+    rules::REFUSES,
+    schema, selector,
+    storage::{self, RAID0_COMMAND, Raid0},
+    user_data,
+};
 
 const SPEC_FIELDS: [&str; 5] =
     ["amiFamily", "amiSelectorTerms", "instanceStorePolicy", "kubelet", "userData"];
@@ -87,8 +106,14 @@ impl<'d> Class<'d> {
             }
             return custom::check_kubelet(fields, spec);
         }
-        let target = cx.target(self.object.span(), self.object.environment, self.selection.image.target);
-        self.diagnostics.absorb(user_data::filter(cx, karpenter, target.release(), &mut self.settings));
+        let target =
+            cx.target(self.object.span(), self.object.environment, self.selection.image.target);
+        self.diagnostics.absorb(user_data::filter(
+            cx,
+            karpenter,
+            target.release(),
+            &mut self.settings,
+        ));
         self.add_own_settings(cx, fields, spec);
         if !is_v1beta1(self.object) {
             self.add_kubelet(cx, fields, spec, CLASS_KUBELET);
@@ -154,7 +179,12 @@ impl<'d> Class<'d> {
                 } else {
                     "Karpenter replaces it at launch".to_owned()
                 };
-                let fault = self.take_out(key, &added, &winner, &format!("set it in `{path}.{field}` only"));
+                let fault = self.take_out(
+                    key,
+                    &added,
+                    &winner,
+                    &format!("set it in `{path}.{field}` only"),
+                );
                 self.diagnostics.faults.extend(fault);
             }
         }
@@ -163,7 +193,13 @@ impl<'d> Class<'d> {
     }
 
     /// Removes the user's `key` of `settings.kubernetes`, with a warning unless `added` has the same.
-    fn take_out(&mut self, key: &str, added: &Table<'_>, winner: &str, help: &str) -> Option<Fault> {
+    fn take_out(
+        &mut self,
+        key: &str,
+        added: &Table<'_>,
+        winner: &str,
+        help: &str,
+    ) -> Option<Fault> {
         let own = self.settings.get_mut("kubernetes")?.as_table_mut()?;
         overridden(own, key, kubernetes_key(added, key), winner, help)
     }
@@ -213,9 +249,13 @@ impl<'d> Class<'d> {
             made_for: self.selection.made_for,
             ..Launch::default()
         };
+        let no_text = || {
+            cx.sources.embed(String::new(), vec![Piece::new(0, self.object.span(), None)], false)
+        };
         let generated = Generated {
             settings: Node::new(self.object.span(), self.settings),
-            text: self.user_data,
+            // Without any text of the user's, every setting is the launcher's.
+            text: Some(self.user_data.unwrap_or_else(no_text)),
             is_verbatim: self.selection.is_custom,
             gzip: Gzip::NotBy("Karpenter"),
         };
@@ -223,7 +263,11 @@ impl<'d> Class<'d> {
         let group = group_of(&objects, "karpenter", self.object.span(), self.delivery);
         let mut group = NodeGroup {
             image: self.selection.image,
-            user_data: if self.selection.is_ours { UserData::Generated(generated) } else { UserData::None },
+            user_data: if self.selection.is_ours {
+                UserData::Generated(generated)
+            } else {
+                UserData::None
+            },
             launch,
             launch_values: self.late,
             missing_facts: self.missing_facts,
@@ -240,7 +284,12 @@ impl<'d> Class<'d> {
     fn add_pool(&mut self, cx: Context<'d>, pool: Option<Object<'d>>) {
         if let Some(pool) = pool.filter(|_| is_v1beta1(self.object)) {
             let mut fields = Fields::new(cx.sources);
-            self.add_kubelet(cx, &mut fields, Map(pool.value.find("spec.template.spec")), POOL_KUBELET);
+            self.add_kubelet(
+                cx,
+                &mut fields,
+                Map(pool.value.find("spec.template.spec")),
+                POOL_KUBELET,
+            );
             self.diagnostics.absorb(fields.finish("", pool.value));
         }
         let registration = pool::lower(cx, self.karpenter, self.object, pool, &mut self.late);

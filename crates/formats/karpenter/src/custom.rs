@@ -1,10 +1,17 @@
 //! With `amiFamily: Custom`, the user data has to do all that Karpenter otherwise does for it.
 
 use touchpaper_core::{Fault, Span, Table, Value};
-use touchpaper_fleet::{launch::{ClusterDetails, LeftToUser, missing_details}, rules::NO_EFFECT};
+use touchpaper_fleet::{
+    launch::{ClusterDetails, LeftToUser, missing_details},
+    rules::NO_EFFECT,
+};
 use touchpaper_format::manifest::{Fields, Map};
 
-use crate::{pool::UNREGISTERED, release::{Change, Karpenter}, rules::NO_UNREGISTERED_TAINT};
+use crate::{
+    pool::UNREGISTERED,
+    release::{Change, Karpenter},
+    rules::NO_UNREGISTERED_TAINT,
+};
 
 const FIELD: &str = "spec.amiFamily";
 

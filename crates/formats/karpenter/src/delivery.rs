@@ -83,7 +83,8 @@ fn watch_image(sources: &Sources, delivery: &mut Delivery, spec: Map<'_>, select
     delivery.watch("the release", Some(Digest::of(pinned)), consequence);
 
     // Such an alias says no more than the release does.
-    let is_plain_alias = selector.alias.as_ref().is_some_and(|alias| alias.is_ours() && alias.is_known());
+    let is_plain_alias =
+        selector.alias.as_ref().is_some_and(|alias| alias.is_ours() && alias.is_known());
     let terms = spec.get("amiSelectorTerms").filter(|_| !is_plain_alias);
     let schema = Field::root(schema::IMAGE_TERM).unordered();
     let terms = terms.and_then(|terms| digest(sources, terms, &schema));
@@ -107,7 +108,11 @@ fn watch_spelling_of_kubelet(
         false => (DRIFTS, NOT_HASHED),
     };
     let is_empty = kubelet.as_table().is_some_and(|table| table.is_empty());
-    delivery.watch_trigger("an empty `spec.kubelet`", is_empty.then(|| Digest::of(())), as_structure);
+    delivery.watch_trigger(
+        "an empty `spec.kubelet`",
+        is_empty.then(|| Digest::of(())),
+        as_structure,
+    );
     let periods = kubelet.get("evictionSoftGracePeriod");
     let periods = periods.and_then(|periods| Digest::of_value(sources, periods));
     delivery.watch_trigger("the text of `spec.kubelet.evictionSoftGracePeriod`", periods, as_text);

@@ -1,10 +1,20 @@
 //! Which operating system and release an EC2NodeClass boots.
 
 use touchpaper_core::{Fault, Release, Span, Target, Text, Value, Variant, Variants};
-use touchpaper_fleet::{Image, System, launch::MadeFor, signs::{self, is_near_bottlerocket, mentions_bottlerocket}};
-use touchpaper_format::{Context, manifest::{Fields, Map, Object, unknown_beside}};
+use touchpaper_fleet::{
+    Image, System,
+    launch::MadeFor,
+    signs::{self, is_near_bottlerocket, mentions_bottlerocket},
+};
+use touchpaper_format::{
+    Context,
+    manifest::{Fields, Map, Object, unknown_beside},
+};
 
-use crate::{rules::REFUSES, selector::{Alias, Selector, is_exact}};
+use crate::{
+    rules::REFUSES,
+    selector::{Alias, Selector, is_exact},
+};
 
 /// What a class says of its image.
 #[derive(Clone, Default)]
@@ -91,11 +101,16 @@ fn of_another_family(
     class: Object<'_>,
 ) -> Selection {
     let help = "write `amiFamily: Bottlerocket`, or choose an image of this family";
-    if let Some(image) = public_image(selector, System::Bottlerocket).filter(|_| selector.alias.is_none()) {
+    if let Some(image) =
+        public_image(selector, System::Bottlerocket).filter(|_| selector.alias.is_none())
+    {
         let made_for = made_for(selector, System::Other, help);
         return Selection { image, made_for, ..Selection::default() };
     }
-    let fault = match selector.family.filter(|_| selector.alias.as_ref().is_some_and(Alias::is_ours)) {
+    let fault = match selector
+        .family
+        .filter(|_| selector.alias.as_ref().is_some_and(Alias::is_ours))
+    {
         Some(family) => {
             let message =
                 "Karpenter refuses a Bottlerocket `alias` with the `amiFamily` of another system";
@@ -133,10 +148,10 @@ fn holds_settings(cx: Context<'_>, text: &Text<'_>) -> bool {
 fn undecided<'d>(selector: &Selector<'d>, spec: Map<'d>) -> Option<&'d Value<'d>> {
     let alias = selector.alias.as_ref().filter(|alias| alias.has_unknown_family());
     let family = selector.family.filter(|family| family.as_str().is_none());
-    let is_placeholder = |text: Text<'_>| {
-        signs::first_statement(text.as_str()).is_empty() && text.known().is_none()
-    };
-    let user_data = spec.get("userData").filter(|value| value.as_text().is_some_and(is_placeholder));
+    let is_placeholder =
+        |text: Text<'_>| signs::first_statement(text.as_str()).is_empty() && text.known().is_none();
+    let user_data =
+        spec.get("userData").filter(|value| value.as_text().is_some_and(is_placeholder));
     alias.map(|alias| alias.value).or(family).or(user_data)
 }
 

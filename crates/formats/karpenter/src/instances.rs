@@ -74,14 +74,18 @@ fn require_architecture(group: &mut NodeGroup<'_>, required: &Text<'_>, is_alias
 fn allowed<'d>(pool: Object<'d>, key: &str) -> Vec<Text<'d>> {
     let requirements = pool.value.find("spec.template.spec.requirements").map(Value::items);
     let lists = |operator: &'static str| {
-        let says = |item: &Value<'_>, field, wanted| item.get(field).and_then(Value::as_str) == Some(wanted);
+        let says = |item: &Value<'_>, field, wanted| {
+            item.get(field).and_then(Value::as_str) == Some(wanted)
+        };
         let own = requirements.unwrap_or_default().iter();
-        let own = own.filter(move |item| says(item, "key", key) && says(item, "operator", operator));
+        let own =
+            own.filter(move |item| says(item, "key", key) && says(item, "operator", operator));
         own.filter_map(|item| item.get("values")?.as_list())
     };
     let names = |list: &'d [Value<'d>]| list.iter().filter_map(Value::as_str);
     let mut known = lists("In").filter(|list| names(list).count() == list.len());
-    let mut values: Vec<_> = known.next().unwrap_or_default().iter().filter_map(Value::as_text).collect();
+    let mut values: Vec<_> =
+        known.next().unwrap_or_default().iter().filter_map(Value::as_text).collect();
     for further in known {
         let further: HashSet<_> = names(further).collect();
         values.retain(|value| further.contains(value.as_str()));

@@ -1,11 +1,14 @@
 //! `spec.kubelet`, which outranks `userData`.
 
 use touchpaper_core::{Entry, Fault, Registry, Settings, Severity, Span, Table, Text};
-use touchpaper_kubernetes::Quantity;
-use touchpaper_format::manifest::{Fields, Map, located};
 use touchpaper_fleet::LaunchValue;
+use touchpaper_format::manifest::{Fields, Map, located};
+use touchpaper_kubernetes::Quantity;
 
-use crate::{release::{Change, Karpenter, releases_without, upgrade_for}, rules::{DROPS, REFUSES, UNPLANNED_RESERVATION}};
+use crate::{
+    release::{Change, Karpenter, releases_without, upgrade_for},
+    rules::{DROPS, REFUSES, UNPLANNED_RESERVATION},
+};
 
 const MAX_PODS: (&str, &str) = ("maxPods", "kubernetes.max-pods");
 const CLUSTER_DNS: (&str, &str) = ("clusterDNS", "kubernetes.cluster-dns-ip");
@@ -173,7 +176,8 @@ fn check_expression(karpenter: Karpenter, field: &str, span: Span) -> Option<Fau
 fn unsupported(karpenter: Karpenter, entry: &Entry<'_>, what: &str) -> Fault {
     if karpenter.is_assumed_to_have(Change::RefusesIgnoredFields) {
         let message = format!(
-            "{} ignores {what} for Bottlerocket, and later releases refuse it", releases_without(Change::RefusesIgnoredFields)
+            "{} ignores {what} for Bottlerocket, and later releases refuse it",
+            releases_without(Change::RefusesIgnoredFields)
         );
         Fault::at_key(&DROPS, entry, message)
     } else if karpenter.has(Change::RefusesIgnoredFields) {

@@ -105,13 +105,19 @@ impl<'c, 'd> Classes<'c, 'd> {
     /// Whether these are one class as it is written, each in an environment of its own.
     fn are_one_object(&self, positions: &[usize]) -> bool {
         let objects = || positions.iter().map(|at| self.all[*at].object);
-        let place = |class: Object<'d>| (class.file_name, self.cx.sources.resolve(class.span()).range());
+        let place =
+            |class: Object<'d>| (class.file_name, self.cx.sources.resolve(class.span()).range());
         objects().map(place).collect::<HashSet<_>>().len() == 1
             && objects().map(environment).collect::<HashSet<_>>().len() == positions.len()
     }
 
     /// A change leaves it alone as long as it does `objects`.
-    fn unknown(&self, objects: &[Object<'_>], reference: &Text<'_>, reason: &'static str) -> Unknown {
+    fn unknown(
+        &self,
+        objects: &[Object<'_>],
+        reference: &Text<'_>,
+        reason: &'static str,
+    ) -> Unknown {
         let parts = objects.iter().flat_map(|object| {
             let launch = object.value.find("spec.template").or(object.value.get("spec"));
             let content = launch.and_then(|value| Digest::of_value(self.cx.sources, value));

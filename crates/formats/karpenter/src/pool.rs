@@ -3,12 +3,19 @@
 use std::collections::BTreeMap;
 
 use touchpaper_core::{Fault, Settings, Shown, Table, Text, Value, rules};
+use touchpaper_fleet::{Diagnostics, LaunchValue};
+use touchpaper_format::{
+    Context,
+    manifest::{Fields, Map, Object},
+};
 use touchpaper_labels::{Labels, is_kubernetes_label};
 use touchpaper_taints::{Effect, Taint, Taints};
-use touchpaper_format::{manifest::{Fields, Map, Object}, Context};
-use touchpaper_fleet::{Diagnostics, LaunchValue};
 
-use crate::{release::{Change, Karpenter}, rules::REFUSES, schema};
+use crate::{
+    release::{Change, Karpenter},
+    rules::REFUSES,
+    schema,
+};
 
 pub(crate) const LABELS: &str = "kubernetes.node-labels";
 const SPEC_FIELDS: [&str; 3] = ["requirements", "taints", "startupTaints"];

@@ -1,16 +1,29 @@
 //! From a class's `userData` to its settings, as Karpenter parses it.
 
 use touchpaper_core::{Fault, Source, rules};
-use touchpaper_fleet::{decode, signs, user_data::{Carrier, Reading}};
+use touchpaper_fleet::{
+    decode, signs,
+    user_data::{Carrier, Reading},
+};
 use touchpaper_format::{Context, manifest::Map};
 use touchpaper_syntax::toml::Version;
 
-use crate::{image::Selection, release::{Change, Karpenter, upgrade_for}, rules::REFUSES};
+use crate::{
+    image::Selection,
+    release::{Change, Karpenter, upgrade_for},
+    rules::REFUSES,
+};
 
 const USER_DATA: &str = "spec.userData";
 
 /// `source` is the `userData` of `spec`.
-pub(crate) fn read<'d>(cx: Context<'_>, spec: Map<'_>, source: Source<'d>, karpenter: Karpenter, selection: &Selection) -> Reading<'d> {
+pub(crate) fn read<'d>(
+    cx: Context<'_>,
+    spec: Map<'_>,
+    source: Source<'d>,
+    karpenter: Karpenter,
+    selection: &Selection,
+) -> Reading<'d> {
     if let Some(fault) = check_encoding(cx, source) {
         return Reading { diagnostics: fault.into(), has_gaps: true, ..Reading::default() };
     }

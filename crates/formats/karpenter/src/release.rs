@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use touchpaper_format::{manifest::Object, Context, options::KarpenterVersion};
+use touchpaper_format::{Context, manifest::Object, options::KarpenterVersion};
 
 use Change::*;
 

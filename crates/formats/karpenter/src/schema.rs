@@ -104,7 +104,9 @@ const DISRUPTION: &[Field] = &[
 ];
 
 const NODE_CLAIM: &[Field] = &[
-    Field::new(&["nodeClassRef"]).of(&[Field::new(&["group", "kind", "name", "apiVersion"])]).counts(),
+    Field::new(&["nodeClassRef"])
+        .of(&[Field::new(&["group", "kind", "name", "apiVersion"])])
+        .counts(),
     Field::new(&["taints", "startupTaints"]).of(TAINT).counts(),
     Field::new(&["expireAfter"]).or("720h").spelled_by(go_duration).counts(),
     Field::new(&["terminationGracePeriod"]).spelled_by(go_duration).counts(),

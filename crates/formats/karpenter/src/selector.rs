@@ -4,12 +4,19 @@ use touchpaper_core::{Fault, HOLE, Release, Severity, Shown, Text, Value};
 use touchpaper_fleet::{Image, signs::is_near_bottlerocket};
 use touchpaper_format::manifest::{Fields, Map, Object};
 
-use crate::{release::{Change, Karpenter, is_v1beta1, releases_without}, rules::REFUSES};
+use crate::{
+    release::{Change, Karpenter, is_v1beta1, releases_without},
+    rules::REFUSES,
+};
 
 const TERMS: &str = "amiSelectorTerms";
 /// How the names and SSM paths of the images that AWS publishes start.
-const PUBLIC: [&str; 4] =
-    ["bottlerocket-", "/aws/service/bottlerocket/", "amazon-eks-", "/aws/service/eks/optimized-ami/"];
+const PUBLIC: [&str; 4] = [
+    "bottlerocket-",
+    "/aws/service/bottlerocket/",
+    "amazon-eks-",
+    "/aws/service/eks/optimized-ami/",
+];
 
 /// `amiFamily` and `amiSelectorTerms`.
 pub(crate) struct Selector<'d> {
@@ -52,11 +59,7 @@ impl Alias<'_> {
 
     /// A placeholder may stand for any release.
     pub(crate) fn release(&self) -> Option<Release> {
-        if self.is_known() {
-            self.version().parse().ok()
-        } else {
-            Some(Release::LATEST)
-        }
+        if self.is_known() { self.version().parse().ok() } else { Some(Release::LATEST) }
     }
 }
 
@@ -81,7 +84,9 @@ impl<'d> Selector<'d> {
     pub(crate) fn resolved_family(&self) -> Option<&str> {
         match self.family {
             Some(family) => family.as_str(),
-            None => self.alias.as_ref().filter(|alias| !alias.has_unknown_family()).map(Alias::family),
+            None => {
+                self.alias.as_ref().filter(|alias| !alias.has_unknown_family()).map(Alias::family)
+            }
         }
     }
 

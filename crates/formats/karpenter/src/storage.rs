@@ -1,11 +1,18 @@
 //! A class's EBS volumes, and the command that RAID0 adds for its local disks.
 
 use touchpaper_core::{Fault, Release, Span, Table, Value};
-use touchpaper_fleet::{launch::{Disk, DiskSize, Disks}, rules::NO_EFFECT};
+use touchpaper_fleet::{
+    launch::{Disk, DiskSize, Disks},
+    rules::NO_EFFECT,
+};
 use touchpaper_format::manifest::{Fields, Map};
 use touchpaper_kubernetes::Quantity;
 
-use crate::{image::Selection, release::{Change, Karpenter, upgrade_for}, rules::{SOCI_ON_EBS, WRONG_ROOT_VOLUME}};
+use crate::{
+    image::Selection,
+    release::{Change, Karpenter, upgrade_for},
+    rules::{SOCI_ON_EBS, WRONG_ROOT_VOLUME},
+};
 
 pub(crate) const RAID0_COMMAND: &str = "000-mount-instance-storage";
 const POLICY: &str = "instanceStorePolicy";

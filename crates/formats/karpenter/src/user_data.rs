@@ -1,10 +1,13 @@
 //! What Karpenter makes of `userData` when it decodes it into its own structures.
 
 use touchpaper_core::{Data, Entry, Fault, Inline, Release, Severity, Table, Text, Value, dotted};
-use touchpaper_format::Context;
 use touchpaper_fleet::Diagnostics;
+use touchpaper_format::Context;
 
-use crate::{release::{Change, Karpenter, is_ever_kept, releases_without, upgrade_for}, rules::{DROPS, REFUSES}};
+use crate::{
+    release::{Change, Karpenter, is_ever_kept, releases_without, upgrade_for},
+    rules::{DROPS, REFUSES},
+};
 
 /// What to do instead of setting a key that Karpenter drops, where that is not [`ELSEWHERE`].
 const INSTEAD: [(&str, &str); 4] = [
@@ -246,7 +249,10 @@ impl Filter<'_> {
                 "{} drops `settings.kubernetes.{key}`, and your release is not given",
                 releases_without(change)
             );
-            let help = format!("{}, and name it as `karpenter-version` in `touchpaper.toml`", upgrade_for(change));
+            let help = format!(
+                "{}, and name it as `karpenter-version` in `touchpaper.toml`",
+                upgrade_for(change)
+            );
             self.report(entry, Fault::new(&DROPS, entry.key().span(), message).help(help));
         } else if !karpenter.has(change) {
             let message = format!(

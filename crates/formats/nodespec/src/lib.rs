@@ -6,7 +6,11 @@ mod reference;
 
 use touchpaper_core::{Entry, Fault, Table, Value, rules};
 use touchpaper_fleet::Diagnostics;
-use touchpaper_format::{Context, Description, Format, manifest::{Fields, Map, Object, Typing}, recognise::Kind};
+use touchpaper_format::{
+    Context, Description, Format,
+    manifest::{Fields, Map, Object, Typing},
+    recognise::Kind,
+};
 
 use node::HEADER;
 

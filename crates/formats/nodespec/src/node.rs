@@ -2,9 +2,15 @@
 
 use std::{fmt::Display, str::FromStr};
 
-use touchpaper_core::{BlockType, Budget, Data, Entry, Fault, Node, Overlap, Settings, Span, Table, Target, Value, closest, rules};
+use touchpaper_core::{
+    BlockType, Budget, Data, Entry, Fault, Node, Overlap, Settings, Span, Table, Target, Value,
+    closest, rules,
+};
 use touchpaper_fleet::{Delivery, Image, NodeGroup};
-use touchpaper_format::{Context, manifest::{Fields, Map, Object, Typing, group_of, unknown_field, weight_of_group}};
+use touchpaper_format::{
+    Context,
+    manifest::{Fields, Map, Object, Typing, group_of, unknown_field, weight_of_group},
+};
 
 use crate::reference::References;
 

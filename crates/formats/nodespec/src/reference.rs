@@ -3,9 +3,16 @@
 use std::{cell::RefCell, io};
 
 use touchpaper_core::{Data, Fault, Fingerprint, Shown, Table, Text, Unknown, Value};
-use touchpaper_files::{Unreadable, path::{folder_of, join}};
+use touchpaper_files::{
+    Unreadable,
+    path::{folder_of, join},
+};
 use touchpaper_fleet::rules::UNRESOLVED_REFERENCE;
-use touchpaper_format::{Context, manifest::Object, options::{Switch, pem_text}};
+use touchpaper_format::{
+    Context,
+    manifest::Object,
+    options::{Switch, pem_text},
+};
 
 /// The kind and the argument of `value`, if it has the shape of a reference.
 pub(crate) fn reference<'v>(value: &'v Value<'v>) -> Option<(&'v str, Text<'v>)> {
@@ -75,7 +82,9 @@ impl<'r> References<'r> {
         let resolver = self.cx.options.resolver.as_ref();
         let text = match resolver.map(|resolver| resolver.file(self.spec.file_name, path)) {
             Some(Ok(text)) => Ok(text),
-            Some(Err(error)) if error.kind() != io::ErrorKind::Unsupported => Err(error.to_string()),
+            Some(Err(error)) if error.kind() != io::ErrorKind::Unsupported => {
+                Err(error.to_string())
+            }
             _ => self.project_file(path).map_err(str::to_owned),
         };
         text.map(pem_text).map_err(|why| Unresolved {

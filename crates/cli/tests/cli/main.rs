@@ -18,6 +18,7 @@ mod growth;
 mod helm;
 mod karpenter;
 mod kubelet_flags;
+mod kustomize;
 mod launch;
 mod limits;
 #[cfg(feature = "lsp")]

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use touchpaper_core::{Data, Fingerprint, Span, Value, limits};
 
 use crate::{
-    context::{Context, Outcome},
+    context::{Context, Outcome, fails},
     fields::{flag, is_null, list, text},
     object::{Id, Object, set, table_at},
 };
@@ -93,7 +93,14 @@ impl FieldSpec {
                 return items.iter_mut().try_for_each(|item| self.descend(cx, item, keys, visit));
             }
             Data::Unknown => cx.alter_unknown(value, visit.step),
-            _ => {}
+            Data::Table(_) | Data::Null => {}
+            _ => {
+                return fails(
+                    visit.cause,
+                    "a field spec for this step leads through a field that is no mapping",
+                    "correct its path",
+                );
+            }
         }
         let is_list = key.ends_with("[]");
         let key = key.trim_end_matches("[]");

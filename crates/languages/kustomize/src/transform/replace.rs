@@ -15,7 +15,6 @@ use crate::{
     splice::Splice,
 };
 
-const ANOTHER_TYPE: &str = "this replaces a value of another type, which kustomize may refuse";
 const DEFAULT_PATH: &str = "metadata.name";
 
 impl<'s> Transform<'_, 's> {
@@ -172,31 +171,37 @@ fn overwrite<'s>(cx: &Context<'s>, field: &mut Value<'s>, mut new: Value<'s>, is
         Data::Null => Some(Data::Null),
         _ => None,
     };
-    if is_new {
-        if !text_of(&new).is_empty() && !text_of(&new).contains('\n') {
-            scalar::unquote(&mut new);
-        }
-    } else if !is_scalar(field) && is_scalar(&new) {
-        cx.obscure(&mut new, cx.fingerprint(field), ANOTHER_TYPE);
-    } else if !is_scalar(field) || is_unknown(field) || is_unknown(&new) {
-        // It is replaced whole.
-    } else if let Some(kept_type) = kept_type {
-        let fits = match (&kept_type, type_of(text_of(&new))) {
-            (Data::Float(_), Some(Data::Integer(_))) => true,
-            (_, typed) => {
-                typed.is_some_and(|typed| discriminant(&typed) == discriminant(&kept_type))
+    let is_followed = match kept_type {
+        _ if is_unknown(field) || is_unknown(&new) => true,
+        _ if !is_scalar(&new) => is_new || !is_scalar(field),
+        _ if !is_scalar(field) => false,
+        _ if is_new => {
+            // Whether an empty one is a string or null depends on the style of what holds it.
+            let is_empty = text_of(&new).is_empty();
+            if !text_of(&new).contains('\n') {
+                scalar::unquote(&mut new);
             }
-        };
-        scalar::unquote(&mut new);
-        if !fits {
-            cx.obscure(&mut new, cx.fingerprint(field), ANOTHER_TYPE);
+            !is_empty
         }
-    } else if !is_scalar(&new) {
-        *new.data_mut() = Data::String("".into());
-    } else if matches!(field.data(), Data::Plain(_)) {
-        scalar::make_string(&mut new);
-    } else {
-        scalar::quote(&mut new);
+        Some(kept_type) => {
+            let new_type = type_of(text_of(&new));
+            scalar::unquote(&mut new);
+            matches!((&kept_type, &new_type), (Data::Float(_), Some(Data::Integer(_))))
+                || new_type
+                    .is_some_and(|new_type| discriminant(&new_type) == discriminant(&kept_type))
+        }
+        None if matches!(field.data(), Data::Plain(_)) => {
+            scalar::make_string(&mut new);
+            true
+        }
+        None => {
+            scalar::quote(&mut new);
+            true
+        }
+    };
+    if !is_followed {
+        let reason = "this replacement changes the type of a field, and what kustomize makes of that is not followed";
+        cx.obscure(&mut new, cx.fingerprint(field), reason);
     }
     *field = new;
 }

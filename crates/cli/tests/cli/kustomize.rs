@@ -1,0 +1,217 @@
+//! Overlays, and the objects of Argo CD and Flux that deploy them.
+
+use crate::sandbox::{CLASS, POOL, Sandbox};
+
+const REMOTE: &str = "https://git.example.com/a.git//b?ref=v1";
+
+fn class(user_data: &str) -> String {
+    CLASS.replace("@latest", "@v1.50.0")
+        + &format!("  userData: |\n    [settings.kernel]\n    {user_data}\n")
+}
+
+fn flux(name: &str, path: &str, more: &str) -> String {
+    format!(
+        "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {{name: {name}, namespace: flux-system}}\n\
+         spec:\n  path: {path}\n  sourceRef: {{kind: GitRepository, name: flux-system}}\n  {more}\n"
+    )
+}
+
+fn application(name: &str, source: &str) -> String {
+    format!(
+        "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {{name: {name}}}\nspec:\n  source: {source}\n"
+    )
+}
+
+fn settings(kind: &str, data: &str) -> String {
+    format!("apiVersion: v1\nkind: {kind}\nmetadata: {{name: settings}}\n{data}\n")
+}
+
+const FROM_SETTINGS: &str = "postBuild: {substituteFrom: [{kind: ConfigMap, name: settings}]}";
+
+/// A base in `nodes` whose class has this line of user data, and `others`.
+fn repository(user_data: &str, others: &[(&str, &str)]) -> Vec<(String, String)> {
+    let class = class(user_data);
+    let base = [
+        ("nodes/kustomization.yaml", "resources: [class.yaml, pool.yaml]\n"),
+        ("nodes/class.yaml", &class),
+        ("nodes/pool.yaml", POOL),
+    ];
+    base.iter().chain(others).map(|(name, text)| ((*name).to_owned(), (*text).to_owned())).collect()
+}
+
+fn sandbox(files: &[(String, String)]) -> Sandbox {
+    let sandbox = Sandbox::with(&[]);
+    files.iter().for_each(|(name, text)| sandbox.write(name, text));
+    sandbox
+}
+
+/// The verdict of each group, and whether anything is not compared, once `from` has become `to`.
+fn after_edit(files: &[(String, String)], from: &str, to: &str) -> (Vec<String>, bool) {
+    assert!(files.iter().any(|(_, text)| text.contains(from)));
+    let sandbox = Sandbox::with(&[]);
+    for (name, text) in files {
+        sandbox.write(&format!("old/{name}"), text);
+        sandbox.write(&format!("new/{name}"), text.replace(from, to));
+    }
+    let json = sandbox.run("diff old new --format json").json();
+    let verdict = |node: &serde_json::Value| {
+        format!("{} {}", node["environment"], node["rollout"]).replace('"', "")
+    };
+    let nodes = json["nodes"].as_array().unwrap().iter().map(verdict).collect();
+    (nodes, !json["not_compared"].as_array().unwrap().is_empty())
+}
+
+#[test]
+fn a_broken_build_is_an_error_only_with_bottlerocket_in_it() {
+    let overlay = [("prod/kustomization.yaml", "resources: [../nodes, absent.yaml]\n")];
+    let files = repository("lockdown = \"none\"", &overlay);
+    assert_eq!(sandbox(&files).findings(""), ["prod/kustomization.yaml:1 kustomize-fails"]);
+    let other = sandbox(&files);
+    other.write("nodes/class.yaml", CLASS.replace("bottlerocket", "al2023"));
+    assert_eq!(other.findings(""), [""; 0]);
+}
+
+#[test]
+fn a_placeholder_that_outlives_the_build_is_not_checked() {
+    let files = repository(
+        "lockdown = \"${MODE}\"",
+        &[("prod/kustomization.yaml", "resources: [../nodes]\n")],
+    );
+    sandbox(&files).run("check --show-unchecked").ends(0, "nodes/class.yaml:8");
+    assert_eq!(
+        after_edit(&files, "resources: [../", "bases: [../"),
+        (vec!["prod none".into()], false)
+    );
+}
+
+#[test]
+fn a_patch_for_a_remote_base_is_checked_and_not_compared() {
+    let overlay = format!("resources: ['{REMOTE}']\npatches: [{{path: patch.yaml}}]\n");
+    let files = [
+        ("kustomization.yaml".to_owned(), overlay),
+        ("patch.yaml".to_owned(), class("lockdown = \"none\"")),
+    ];
+    assert!(after_edit(&files, "none", "integrity").1);
+    assert!(!after_edit(&files, "patches:", "# A comment.\npatches:").1);
+    let faulty = sandbox(&files);
+    faulty.write("patch.yaml", class("lockdwon = \"none\""));
+    assert_eq!(faulty.findings(""), ["patch.yaml:8 unknown-setting"]);
+}
+
+#[test]
+fn a_remote_base_of_something_else_is_not_listed() {
+    let other = format!("resources: [namespace.yaml, '{REMOTE}']\n");
+    let others = [
+        ("prod/kustomization.yaml", "resources: [../nodes, ../other]\n"),
+        ("other/kustomization.yaml", &other),
+        ("other/namespace.yaml", "apiVersion: v1\nkind: Namespace\nmetadata: {name: other}\n"),
+    ];
+    let files = repository("lockdown = \"none\"", &others);
+    assert_eq!(after_edit(&files, "ref=v1", "ref=v2"), (vec!["prod none".into()], false));
+}
+
+#[test]
+fn a_cluster_that_includes_itself_is_one_environment() {
+    let patch = "patches: [{target: {name: nodes}, patch: '- {op: add, path: /spec/postBuild, value: {substitute: {mode: none}}}'}]";
+    let (bootstrap, nodes) =
+        (flux("flux-system", "./clusters/prod", patch), flux("nodes", "./nodes", ""));
+    let cluster = [
+        ("clusters/prod/flux-system/kustomization.yaml", "resources: [gotk-sync.yaml]\n"),
+        ("clusters/prod/flux-system/gotk-sync.yaml", &bootstrap),
+        ("clusters/prod/nodes.yaml", &nodes),
+        ("clusters/prod/.sops.yaml", "creation_rules: []\n"),
+    ];
+    let listed = [("clusters/prod/kustomization.yaml", "resources: [flux-system, nodes.yaml]\n")];
+    for (more, origin) in [(&[][..], "clusters/prod/flux-system"), (&listed, "clusters/prod")] {
+        let files = repository("lockdown = \"${mode}\"", &[&cluster, more].concat());
+        let expected = vec![format!("nodes ({origin}: nodes) replaced")];
+        assert_eq!(after_edit(&files, "mode: none", "mode: integrity"), (expected, false));
+    }
+}
+
+#[test]
+fn variables_come_from_the_configmap_that_another_kustomization_deploys() {
+    let (nodes, config) =
+        (flux("nodes", "./nodes", FROM_SETTINGS), flux("config", "./config/prod", ""));
+    let (good, bad) = (
+        settings("ConfigMap", "data: {mode: none}"),
+        settings("ConfigMap", "data: {mode: nothing}"),
+    );
+    let others = [
+        ("clusters/prod/nodes.yaml", &nodes[..]),
+        ("clusters/prod/config.yaml", &config),
+        ("config/dev/settings.yaml", &good),
+        ("config/prod/settings.yaml", &bad),
+    ];
+    let files = repository("lockdown = \"${mode}\"", &others);
+    assert_eq!(sandbox(&files).findings(""), ["config/prod/settings.yaml:4 invalid-value"]);
+}
+
+#[test]
+fn a_variable_from_a_secret_is_never_read() {
+    let nodes = flux("nodes", "./nodes", &FROM_SETTINGS.replace("ConfigMap", "Secret"));
+    let secret = settings("Secret", "stringData: {mode: HUNTER2, other: a}");
+    let files = repository(
+        "lockdown = \"${mode}\"",
+        &[("prod/nodes.yaml", &nodes), ("prod/secret.yaml", &secret)],
+    );
+    let ran = sandbox(&files).run("check --show-unchecked").ends(0, "not checked");
+    assert!(!(ran.stdout + &ran.stderr).contains("HUNTER2"));
+    let environment = "nodes (prod/nodes.yaml: nodes)";
+    assert_eq!(after_edit(&files, "HUNTER2", "HUNTER3").0, [format!("{environment} unknown")]);
+    assert_eq!(
+        after_edit(&files, "other: a", "other: b"),
+        (vec![format!("{environment} none")], false)
+    );
+}
+
+#[test]
+fn an_application_edits_the_overlay_that_it_names() {
+    let patch =
+        "[{target: {kind: EC2NodeClass}, patch: '- {op: add, path: /spec/role, value: first}'}]";
+    let nodes = application("nodes", &format!("{{path: nodes, kustomize: {{patches: {patch}}}}}"));
+    let root = application("root", "{path: apps, directory: {recurse: true}}");
+    let files = repository(
+        "lockdown = \"none\"",
+        &[("root.yaml", &root), ("apps/prod/nodes.yaml", &nodes)],
+    );
+    assert_eq!(
+        after_edit(&files, "first", "second"),
+        (vec!["nodes (root.yaml: nodes) replaced".into()], false)
+    );
+}
+
+#[test]
+fn a_revision_other_than_the_main_branch_is_not_compared() {
+    let nodes = application("nodes", "{path: nodes, targetRevision: v1.0}");
+    let files = repository("lockdown = \"none\"", &[("nodes.yaml", &nodes)]);
+    assert!(after_edit(&files, "v1.0}", "v2.0}").1);
+    assert!(!after_edit(&files, "{name: nodes}", "{name: nodes, labels: {}}").1);
+}
+
+#[test]
+fn a_remote_chart_is_listed_only_if_it_may_make_nodes() {
+    for (source, is_listed) in [
+        ("{chart: karpenter, targetRevision: 1.0.0}", false),
+        (
+            "{chart: web, targetRevision: 1.0.0, helm: {valuesObject: {nodeSelector: {karpenter.sh/nodepool: a}}}}",
+            false,
+        ),
+        ("{chart: node-pools, targetRevision: 1.0.0}", true),
+        (
+            "{chart: compute, targetRevision: 1.0.0, helm: {valuesObject: {amiFamily: Bottlerocket}}}",
+            true,
+        ),
+    ] {
+        let files = repository("lockdown = \"none\"", &[("chart.yaml", &application("a", source))]);
+        assert_eq!(after_edit(&files, "1.0.0", "2.0.0").1, is_listed, "{source}");
+    }
+}
+
+#[test]
+fn user_data_in_the_values_of_a_remote_chart_is_checked() {
+    let values =
+        "{chart: a, helm: {valuesObject: {userData: \"[settings.kernel]\\nlockdwon = 1\\n\"}}}";
+    let sandbox = Sandbox::with(&[("chart.yaml", &application("a", values))]);
+    assert_eq!(sandbox.findings(""), ["chart.yaml:5 unknown-setting"]);
+}

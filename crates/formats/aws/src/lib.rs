@@ -15,5 +15,5 @@ mod resource;
 pub use encoding::{CLOUDFORMATION_ENCODING, TERRAFORM_ENCODING};
 pub use fields::{field, find};
 pub use group::describe;
-pub use registration::registered;
+pub use registration::{EFFECTS, registered};
 pub use resource::{Kind, Resource, TemplateUse, Tool, Version};

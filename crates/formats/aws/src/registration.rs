@@ -9,7 +9,7 @@ use touchpaper_taints::{Taint, Taints};
 use crate::fields::{self, field, is_same_name};
 
 /// Each effect as EKS spells it, and as Kubernetes does.
-const EFFECTS: [(&str, &str); 3] = [
+pub const EFFECTS: [(&str, &str); 3] = [
     ("NO_SCHEDULE", "NoSchedule"),
     ("NO_EXECUTE", "NoExecute"),
     ("PREFER_NO_SCHEDULE", "PreferNoSchedule"),

@@ -6,7 +6,8 @@ use touchpaper_syntax::toml;
 const DNS: &str = "cluster-dns-ip";
 
 /// The keys that the module sets under its `[settings.kubernetes]` header.
-const HEADER_KEYS: [&str; 4] = ["cluster-name", "api-server", "cluster-certificate", DNS];
+pub(crate) const HEADER_KEYS: [&str; 4] =
+    ["cluster-name", "api-server", "cluster-certificate", DNS];
 
 /// Printed user data, rearranged to follow that header, unless a setting would be lost.
 pub fn eks_module_fragment(printed: &str) -> Option<String> {

@@ -18,7 +18,7 @@ const MOST_WORKSPACES: usize = 64;
 pub(crate) fn enters(cx: Context<'_>, entry: &Entry, folder: &str) -> bool {
     let may_launch =
         |name: &String| cx.files.text(name).is_ok_and(|file| signs::may_launch(file.text()));
-    entry.calls_with_signs.contains(folder)
+    !entry.calls_without_signs.contains(folder)
         || cx.files.files_in(folder).iter().filter(|name| is_code(name)).any(may_launch)
 }
 

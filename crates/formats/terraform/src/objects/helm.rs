@@ -1,0 +1,108 @@
+//! A `helm_release` of a chart that lies in the project.
+
+use touchpaper_core::{Sources, Text};
+use touchpaper_format_helm::{Charts, Deployment, Layer};
+use touchpaper_lang_terraform::{Instance, Shape, Term, paths};
+use touchpaper_syntax::template::{self, Part};
+
+use crate::{
+    launch::cases::Case,
+    search::{Existence, Search},
+    terms::{self, Arguments},
+};
+
+/// Adds what the chart of `release` makes, and returns whether that chart is at hand. Its path starts
+/// at the folder `root`.
+pub(crate) fn add<'s>(
+    search: &mut Search<'_, 's>,
+    release: &Instance,
+    root: &str,
+    charts: &mut Charts<'s>,
+) -> bool {
+    let (sources, existence) = (search.cx.sources, Existence::of(release));
+    let Some(written) = search.arguments(release) else { return false };
+    let Some(path) = written.get("chart") else { return false };
+    let Some(chart) = folder_of_chart(search, &written, root) else { return false };
+    let given = Case::of(&existence).narrow_all(&written);
+
+    let mut values = Vec::new();
+    values.extend(items(given.get("values")).map(|text| layer_of_text(sources, text)));
+    for name in ["set", "set_sensitive"] {
+        let is_secret = name == "set_sensitive";
+        values.extend(items(given.get(name)).map(|pair| layer_of_pair(sources, pair, is_secret)));
+    }
+    for name in ["set_list", "set_wo", "postrender"] {
+        values.extend(given.get(name).map(|unread| Layer::Unknown(unread.to_unknown(sources))));
+    }
+    let is_all_read = !values.iter().any(|layer| matches!(layer, Layer::Unknown(_)));
+    let deployment = Deployment {
+        chart,
+        span: path.span,
+        environment: search.environment.clone(),
+        name: given.get("name").map(|name| terms::value(sources, name)),
+        namespace: given.get("namespace").map(|name| terms::value(sources, name)),
+        values,
+        has_unknown_version: false,
+        condition: existence.digest(),
+    };
+    let Some(description) = charts.deploy(&deployment) else { return false };
+    search.found.absorb(description);
+    for text in items(written.get("values")).filter(|text| is_all_read && text.as_parts().is_some())
+    {
+        text.claim();
+    }
+    true
+}
+
+fn folder_of_chart(search: &Search<'_, '_>, given: &Arguments<'_>, root: &str) -> Option<String> {
+    let chart = given.constant("chart")?;
+    let path = match given.get("repository").filter(|repository| !repository.is_empty()) {
+        Some(repository) => format!("{}/{chart}", repository.constant()?),
+        None => chart,
+    };
+    paths::beside(root, &path).filter(|folder| {
+        search.cx.files.is_file(&touchpaper_files::path::join(folder, "Chart.yaml"))
+    })
+}
+
+/// The items of a list. What is no list stands for all of them.
+fn items<'t, 's>(list: Option<&'t Term<'s>>) -> impl Iterator<Item = &'t Term<'s>> {
+    let all = list.map(|list| list.as_list().unwrap_or(std::slice::from_ref(list)));
+    all.into_iter().flatten().filter(|item| !item.is_empty())
+}
+
+fn layer_of_text<'s>(sources: &'s Sources, text: &Term<'s>) -> Layer<'s> {
+    let is_straight = |part: &Part<'_>| matches!(part, Part::Text(..) | Part::Hole(_));
+    match &text.shape {
+        Shape::Encoded(_, values) if values.as_object().is_some() => {
+            Layer::Values(terms::value(sources, values))
+        }
+        Shape::Text(parts)
+            if parts.iter().all(is_straight)
+                && let Some(rendering) = template::render(sources, parts, true).each.pop() =>
+        {
+            Layer::Yaml(rendering.source)
+        }
+        _ => Layer::Unknown(text.to_unknown(sources)),
+    }
+}
+
+fn layer_of_pair<'s>(sources: &Sources, pair: &Term<'s>, is_secret: bool) -> Layer<'s> {
+    let given = Arguments(pair.as_object().cloned().unwrap_or_default());
+    let (Some(path), Some(value)) =
+        (given.get("name").and_then(terms::known_text), given.get("value"))
+    else {
+        return Layer::Unknown(pair.to_unknown(sources));
+    };
+    if is_secret {
+        sources.conceal(value.span);
+    }
+    let text = terms::value(sources, value).as_text().map(Text::into_owned);
+    let unknown = || Text::unknown(sources.unknown(value.to_unknown(sources)));
+    let value = text.or_else(|| terms::known_text(value)).unwrap_or_else(unknown);
+    Layer::Set {
+        path,
+        value,
+        is_string: given.constant("type").is_some_and(|kind| kind == "string"),
+    }
+}

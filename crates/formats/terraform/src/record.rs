@@ -1,0 +1,141 @@
+//! Reports what evaluation met besides values, and tells the project which files it has judged.
+
+use touchpaper_core::{Fault, Source, Unknown};
+use touchpaper_files::{
+    Unreadable,
+    path::{folder_of, path_of},
+};
+use touchpaper_fleet::{Diagnostics, System, signs::holds_settings};
+use touchpaper_format::{Context, Description, recognise::may_hold_user_data};
+use touchpaper_lang_terraform::{ComputedPath, Module, Record};
+use touchpaper_syntax::template;
+
+use crate::{environments::shows_signs, search::Search};
+
+/// How many levels of folders a computed path is taken to span.
+const COMPUTED_DEPTH: usize = 3;
+
+pub(crate) fn finish<'s>(search: Search<'_, 's>) -> Description<'s> {
+    let Search { cx, evaluator, environment, mut found, .. } = search;
+    let modules = evaluator.modules();
+    let record = evaluator.finish();
+    let code = modules.iter().flat_map(|module| &module.files);
+    let mut read =
+        code.chain(&record.variable_files).chain(record.files.values().map(|used| &used.source));
+    let is_ours = found.groups.iter().any(|group| group.image.system == System::Bottlerocket)
+        || read.any(|file| shows_signs(cx.registry, file.text()));
+
+    let mut diagnostics = std::mem::take(&mut found.diagnostics);
+    report_broken(cx, &modules, &record, is_ours, &mut diagnostics);
+    list_lost_text(cx, &record, &mut diagnostics);
+    if is_ours {
+        list_gaps(&modules, &record, &mut diagnostics);
+    }
+    for used in record.files.values().filter(|used| used.is_verbatim) {
+        let advice = "`file` sends this text as it is, so read it with `templatefile`";
+        diagnostics.unfilled.push((used.source.whole(), advice));
+    }
+    mark_files(cx, &modules, &record);
+    Description { diagnostics: diagnostics.in_environment(environment.as_ref()), ..found }
+}
+
+/// A file that Terraform refuses is a fault only if it has to do with Bottlerocket, or was named.
+fn report_broken(
+    cx: Context<'_>,
+    modules: &[&Module<'_>],
+    record: &Record<'_>,
+    is_ours: bool,
+    diagnostics: &mut Diagnostics,
+) {
+    let matters = |file: &Source<'_>| {
+        let is_given = cx.options.var_files.iter().any(|name| name == file.name());
+        is_given || cx.is_named(file.name()) || shows_signs(cx.registry, file.text())
+    };
+    let mut report = |(file, fault): &(Source<'_>, Fault)| {
+        if matters(file) {
+            diagnostics.report(fault.clone());
+        }
+    };
+    let broken_code = || modules.iter().flat_map(|module| &module.broken);
+    broken_code()
+        .chain(&record.broken_variable_files)
+        .chain(&record.broken_templates)
+        .for_each(&mut report);
+    for (_, fault) in broken_code().filter(|(file, _)| is_ours && !matters(file)) {
+        diagnostics.unknown(
+            fault.span(),
+            "this file cannot be read as Terraform, so what it declares is not known",
+        );
+    }
+}
+
+fn list_lost_text(cx: Context<'_>, record: &Record<'_>, diagnostics: &mut Diagnostics) {
+    for text in &record.lost {
+        if holds_settings(cx.registry, &template::outline(text.as_parts().unwrap_or_default())) {
+            let unknown = Unknown::new(
+                text.span,
+                "these settings go through a function that is not followed",
+            );
+            diagnostics.unknowns.push(unknown.computed_from(text.fingerprint(cx.sources)));
+        }
+    }
+}
+
+/// Lists what was not read or not followed, in a root that has to do with Bottlerocket.
+fn list_gaps(modules: &[&Module<'_>], record: &Record<'_>, diagnostics: &mut Diagnostics) {
+    diagnostics.unknowns.extend(modules.iter().flat_map(|module| &module.unread));
+    diagnostics.unknowns.extend(&record.unread_variable_files);
+    for (path, unknown) in &record.unread_files {
+        if unknown.reason() == Unreadable::OutOfReach.reason() && may_hold_user_data(path) {
+            diagnostics.unknowns.push(*unknown);
+        }
+    }
+    for call in &record.circles {
+        diagnostics.unknown(*call, "this call leads back to its own module, so it is not followed");
+    }
+    if !record.circles.is_empty() {
+        diagnostics.note(
+            "some Terraform modules call each other in a circle, so each was checked alone too",
+        );
+    }
+    if let Some(file) =
+        modules.first().and_then(|root| root.files.first()).filter(|_| record.gave_up)
+    {
+        diagnostics.unknown(
+            file.span(0..0),
+            "some values of this module are too large or too deeply nested to follow",
+        );
+        diagnostics.note(format!(
+            "some Terraform values in {}/ are too large or too deeply nested to follow, or it has too \
+             many calls, so they were not checked",
+            path_of(folder_of(file.name())).display()
+        ));
+    }
+}
+
+fn mark_files(cx: Context<'_>, modules: &[&Module<'_>], record: &Record<'_>) {
+    // A module that was not followed to its end is checked alone too.
+    let followed =
+        if record.gave_up || !record.circles.is_empty() { &modules[..1] } else { modules };
+    let code = followed.iter().flat_map(|module| &module.files);
+    let broken = record.broken_variable_files.iter().map(|(file, _)| file);
+    for file in code.chain(&record.variable_files).chain(broken) {
+        cx.files.mark_judged(file.name());
+    }
+    record.files.keys().for_each(|name| cx.files.mark_judged(name));
+    for ComputedPath { folder, ending } in &record.computed_paths {
+        mark_templates(cx, folder, ending, COMPUTED_DEPTH);
+    }
+}
+
+fn mark_templates(cx: Context<'_>, folder: &str, ending: &str, depth: usize) {
+    for name in cx.files.files_in(folder).iter().filter(|name| name.ends_with(ending)) {
+        cx.files.mark_template(name);
+    }
+    if depth > 1 {
+        cx.files
+            .folders_in(folder)
+            .iter()
+            .for_each(|inner| mark_templates(cx, inner, ending, depth - 1));
+    }
+}

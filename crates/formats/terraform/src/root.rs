@@ -1,0 +1,135 @@
+//! Evaluates a root module in each of its environments, and has each consumer claim what is its own.
+
+use touchpaper_core::{Budget, Source};
+use touchpaper_fleet::EnvironmentName;
+use touchpaper_format::{Context, Description, Entry};
+use touchpaper_format_aws as aws;
+use touchpaper_format_helm::Charts;
+use touchpaper_lang_terraform::{Evaluator, Inputs, Kind, Module, Modules, is_code};
+
+use crate::{
+    environments,
+    hooks::Knowledge,
+    launch::{Moves, Templates, resources},
+    modules, objects,
+    own_result::OwnResults,
+    record,
+    search::Search,
+    stray, unfollowed,
+};
+
+pub(crate) fn describe<'s>(cx: Context<'s>, entries: &[&Entry]) -> Description<'s> {
+    let (modules, mut charts) = (Modules::new(cx.files), Charts::new(cx));
+    let mut found = Description::default();
+    for entry in entries {
+        // What outgrows this becomes unknown, and is no error. It also grows with each byte of
+        // code, which must not make room for more user data to be unpacked.
+        let root = Root { cx, entry, modules: &modules, budget: &Budget::default() };
+        if entry.files.iter().any(|name| is_code(name)) {
+            for (environment, inputs) in environments::of(cx, &modules, entry) {
+                found.absorb(root.in_environment(environment, &inputs, &mut charts));
+            }
+        }
+        for name in entry.files.iter().filter(|name| !is_code(name) && !cx.files.is_judged(name)) {
+            if let Ok(file) = cx.files.text(name) {
+                found.absorb(root.loose_file(file));
+            }
+        }
+    }
+    found
+}
+
+#[derive(Clone, Copy)]
+struct Root<'r, 's> {
+    cx: Context<'s>,
+    entry: &'r Entry,
+    modules: &'r Modules<'s>,
+    budget: &'r Budget,
+}
+
+impl<'s> Root<'_, 's> {
+    fn search(
+        self,
+        module: &Module<'s>,
+        environment: Option<EnvironmentName>,
+        inputs: &Inputs,
+        work: impl FnOnce(&mut Search<'_, 's>),
+    ) -> Description<'s> {
+        let hooks =
+            Knowledge { cx: self.cx, entry: self.entry, own_results: OwnResults::default() };
+        let mut search = Search {
+            cx: self.cx,
+            evaluator: Evaluator::new(self.modules, module, inputs, self.budget, &hooks),
+            environment,
+            own_results: &hooks.own_results,
+            found: Description::default(),
+        };
+        work(&mut search);
+        record::finish(search)
+    }
+
+    fn in_environment(
+        self,
+        environment: Option<EnvironmentName>,
+        inputs: &Inputs,
+        charts: &mut Charts<'s>,
+    ) -> Description<'s> {
+        self.search(self.modules.in_folder(&self.entry.name), environment, inputs, |search| {
+            add_launches(search);
+            let is_wanted =
+                |kind, name: &str| kind == Kind::Resource && objects::argument_of(name).is_some();
+            for instance in search.evaluator.instances(&is_wanted) {
+                objects::add(search, &instance);
+            }
+            let is_release = |kind, name: &str| kind == Kind::Resource && name == "helm_release";
+            for release in search.evaluator.instances(&is_release) {
+                if !objects::helm::add(search, &release, &self.entry.name, charts) {
+                    unfollowed::note_call(search, &release);
+                }
+            }
+            search.evaluator.visit_all();
+            let assigned = search.evaluator.assigned().clone();
+            stray::add(search, &assigned);
+        })
+    }
+
+    /// Terragrunt's file, or a variable file that is not in use. Its text is judged where it stands.
+    fn loose_file(self, file: Source<'s>) -> Description<'s> {
+        let is_json = file.name().ends_with(".json");
+        let module =
+            if is_json { self.modules.empty(&self.entry.name) } else { self.modules.of_file(file) };
+        let variable_files = Vec::from_iter(is_json.then(|| file.name().to_owned()));
+        let environment = Some(file.name().into());
+        self.search(
+            module,
+            environment,
+            &Inputs { variable_files, ..Inputs::default() },
+            |search| {
+                let mut top_level = search.evaluator.top_level();
+                top_level.fields.extend(search.evaluator.assigned().fields.clone());
+                unfollowed::note_file(search, file, &top_level);
+                search.evaluator.visit_all();
+                stray::add(search, &top_level);
+            },
+        )
+    }
+}
+
+/// Adds the node groups of AWS's resources and of the public modules that make them.
+fn add_launches(search: &mut Search<'_, '_>) {
+    let moves = Moves::new(search.evaluator.moves());
+    let is_wanted = |kind, name: &str| kind == Kind::Resource && aws::Kind::of(name).is_some();
+    let resources = search.evaluator.instances(&is_wanted);
+    let mut templates = Templates::new(search, &resources, &moves);
+    for call in search.evaluator.instances(&|kind, _| kind == Kind::Module) {
+        if !call.is_followed {
+            modules::add(search, &call, &mut templates);
+            unfollowed::note_call(search, &call);
+        }
+    }
+    resources::add_users(search, &resources, &mut templates);
+    resources::add_unused(search, &resources, &templates);
+    for group in &mut search.found.groups {
+        group.delivery.moved_from = moves.former_name(&group.name);
+    }
+}

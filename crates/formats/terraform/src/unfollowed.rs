@@ -1,0 +1,81 @@
+//! Lists the ways to nodes that are not followed, each with what a change to it would show in.
+
+use touchpaper_core::{Fingerprint, Source, Unknown};
+use touchpaper_files::path::folder_of;
+use touchpaper_fleet::signs::{holds_settings, mentions_bottlerocket};
+use touchpaper_lang_terraform::{Instance, Kind, Object, Term};
+use touchpaper_syntax::template;
+
+use crate::search::{Existence, Search};
+
+const MODULE: &str = "what this module makes of its arguments is not followed; check a plan instead: \
+    `terraform show -json tfplan | touchpaper check -`";
+const CHART: &str = "this chart is not at hand; check the manifests that are made from it";
+const TERRAGRUNT: &str = "Terragrunt's inputs are not followed into their module; check a plan instead: \
+    `terragrunt show -json tfplan | touchpaper check -`";
+const NO_ROOT: &str =
+    "no root module here is known to take these values; name the file with its root";
+
+/// Lists a module or a chart that is not at hand, if it is given something of Bottlerocket's.
+pub(crate) fn note_call(search: &mut Search<'_, '_>, call: &Instance) {
+    let arguments = search.evaluator.arguments(call);
+    if arguments.is_claimed() || !search.evaluator.afford(arguments.size) {
+        return;
+    }
+    if mentions_bottlerocket(&call.type_name) || has_signs(search, &arguments) {
+        let header = Fingerprint::of((call.address(), &call.type_name, &call.version));
+        let existence = Existence::of(call).digest().map(|digest| digest.fingerprint());
+        let inputs =
+            existence.into_iter().fold(arguments.fingerprint(search.cx.sources), Fingerprint::and);
+        let reason = if call.kind == Kind::Module { MODULE } else { CHART };
+        let unknown = Unknown::new(call.source_span, reason).computed_from(header.and(inputs));
+        search.found.diagnostics.unknowns.push(unknown);
+    }
+}
+
+/// Lists Terragrunt's file or a variable file that no root takes, if it has something of Bottlerocket's.
+pub(crate) fn note_file<'s>(search: &mut Search<'_, 's>, file: Source<'s>, top_level: &Object<'s>) {
+    let locals = search.evaluator.locals();
+    let values = top_level.fields.values().chain(locals.iter().map(|(_, field)| field));
+    let Some(first) = values.into_iter().find(|field| has_signs(search, &field.value)) else {
+        return;
+    };
+    let unknown = if file.name().ends_with(".hcl") {
+        let place = top_level.fields.get("inputs").unwrap_or(first).key;
+        Unknown::new(place, TERRAGRUNT).computed_from(with_includes(search, file))
+    } else {
+        Unknown::new(first.key, NO_ROOT).computed_from(Fingerprint::of(file.text()))
+    };
+    search.found.diagnostics.unknowns.push(unknown);
+}
+
+/// Of `file`, and of those in the folders above it that Terragrunt may include.
+fn with_includes(search: &Search<'_, '_>, file: Source<'_>) -> Fingerprint {
+    let files = search.cx.files;
+    let (mut texts, mut folder) = (vec![file.text()], file.name());
+    while !folder.is_empty() && folder != "/" && !folder.ends_with("..") {
+        folder = folder_of(folder);
+        let names = files.files_in(folder).into_iter();
+        let included = names.filter(|name| name.ends_with(".hcl") && !name.ends_with(".lock.hcl"));
+        texts.extend(included.filter_map(|name| Some(files.text(&name).ok()?.text())));
+    }
+    Fingerprint::of(texts)
+}
+
+/// Whether it holds settings or chooses Bottlerocket, in a place that nothing has claimed. A mere
+/// name or tag does not count.
+fn has_signs(search: &Search<'_, '_>, term: &Term<'_>) -> bool {
+    if term.is_claimed() {
+        return false;
+    }
+    let Some(text) = term.as_parts().map(template::outline) else {
+        let mut keys = term.as_object().into_iter().flat_map(|object| object.fields.keys());
+        return keys.any(|key| key.contains('_') && mentions_bottlerocket(key))
+            || term.shape.children().into_iter().any(|child| has_signs(search, child));
+    };
+    let selectors =
+        ["BOTTLEROCKET_", "bottlerocket@", "/service/bottlerocket/", "bottlerocket-aws-"];
+    text.eq_ignore_ascii_case("bottlerocket")
+        || selectors.iter().any(|selector| text.contains(selector))
+        || holds_settings(search.cx.registry, &text)
+}

@@ -7,8 +7,16 @@ fn every_target_handles_every_input_that_once_failed() {
     for path in cases::list(&cases::root().join("fuzz")) {
         println!("{}", path.display());
         let bytes = std::fs::read(path).unwrap();
-        [fuzz::encoded, fuzz::hcl, fuzz::render, fuzz::template, fuzz::toml, fuzz::yaml]
-            .iter()
-            .for_each(|target| target(&bytes));
+        [
+            fuzz::chart,
+            fuzz::encoded,
+            fuzz::hcl,
+            fuzz::render,
+            fuzz::template,
+            fuzz::toml,
+            fuzz::yaml,
+        ]
+        .iter()
+        .for_each(|target| target(&bytes));
     }
 }

@@ -6,7 +6,7 @@ use touchpaper_core::Source;
 
 use super::{
     Part,
-    tree::{Builder, Node, Opening, Output},
+    blocks::{Blocks, Opening},
 };
 
 /// The functions that write several lines, or YAML's own structure.
@@ -28,8 +28,7 @@ struct Action<'s> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Effect<'s> {
     Writes,
-    Assigns,
-    /// Such as a comment.
+    /// Such as a comment or an assignment.
     Nothing,
     Opens(Opening<'s>),
     /// With the block that an `else if` opens.
@@ -41,19 +40,17 @@ impl<'s> Effect<'s> {
     fn of_go(inside: &'s str) -> Self {
         let (word, rest) = first_word(inside);
         match word {
-            "if" => Self::Opens(Opening::If(rest)),
-            "with" => Self::Opens(Opening::With(rest)),
+            "if" | "with" => Self::Opens(Opening::If(rest)),
             "else" => Self::Else(match first_word(rest) {
                 ("", _) => None,
-                ("with", subject) => Some(Opening::With(subject)),
                 (_, test) => Some(Opening::If(test)),
             }),
-            "range" => Self::Opens(Opening::Loop(rest)),
-            "define" | "block" => Self::Opens(Opening::Define(rest)),
+            "range" => Self::Opens(Opening::Loop),
+            "define" | "block" => Self::Opens(Opening::Define),
             "end" => Self::End,
             _ if inside.starts_with("/*") => Self::Nothing,
             _ if word.starts_with('$') && (rest.starts_with(":=") || rest.starts_with("= ")) => {
-                Self::Assigns
+                Self::Nothing
             }
             _ => Self::Writes,
         }
@@ -64,8 +61,8 @@ impl<'s> Effect<'s> {
             ("if", test) => Self::Opens(Opening::If(test)),
             ("elif", test) => Self::Else(Some(Opening::If(test))),
             ("else", _) => Self::Else(None),
-            ("for", items) => Self::Opens(Opening::Loop(items)),
-            ("macro", name) => Self::Opens(Opening::Define(name)),
+            ("for", _) => Self::Opens(Opening::Loop),
+            ("macro", _) => Self::Opens(Opening::Define),
             ("endif" | "endfor" | "endmacro", _) => Self::End,
             ("include", _) => Self::Writes,
             _ => Self::Nothing,
@@ -158,41 +155,29 @@ impl<'s> Actions<'s> {
 
     /// The text with its branches and loops, or `None` if they do not balance or are nested too deeply.
     pub fn as_branches(&self) -> Option<Vec<Part<'s>>> {
-        self.as_tree().map(|nodes| Node::parts_of(&nodes))
-    }
-
-    /// Like [`as_branches`](Self::as_branches), with what each action says.
-    pub fn as_tree(&self) -> Option<Vec<Node<'s>>> {
         let (source, text) = (self.source, self.source.text());
-        let (mut tree, mut done) = (Builder::default(), 0);
+        let (mut blocks, mut done) = (Blocks::default(), 0);
         for action in &self.each {
             let Range { start, end } = action.range;
-            let span = source.span(start..end);
-            let (trims_before, trims_after) =
-                (text[start + 2..].starts_with('-'), text[..end - 2].ends_with('-'));
-            let is_output = action.effect == Effect::Writes;
-            let mut before = done..start;
+            let (span, mut before) = (source.span(start..end), done..start);
+            let may_trim = action.effect != Effect::Writes;
             done = end;
-            if trims_before && !is_output {
+            if may_trim && text[start + 2..].starts_with('-') {
                 before.end = before.start + text[before.clone()].trim_end().len();
             }
-            if trims_after && !is_output {
+            if may_trim && text[..end - 2].ends_with('-') {
                 done = text.len() - text[end..].trim_start().len();
             }
-            tree.push(Node::Text(Part::verbatim(source, before)));
+            blocks.current().push(Part::verbatim(source, before));
             match action.effect {
-                Effect::Writes => {
-                    let pipeline = action.inside;
-                    tree.push(Node::Output(Output { pipeline, span, trims_before, trims_after }));
-                }
-                Effect::Assigns => tree.push(Node::Assignment(action.inside, span)),
-                Effect::Opens(opening) => tree.open(opening, span)?,
-                Effect::Else(opening) => tree.otherwise(opening, span)?,
-                Effect::End => tree.close(span)?,
+                Effect::Writes => blocks.output(action.inside, span),
+                Effect::Opens(opening) => blocks.open(opening, span)?,
+                Effect::Else(opening) => blocks.otherwise(opening, span)?,
+                Effect::End => blocks.close()?,
                 Effect::Nothing => {}
             }
         }
-        tree.push(Node::Text(Part::verbatim(source, done..text.len())));
-        tree.finish()
+        blocks.current().push(Part::verbatim(source, done..text.len()));
+        blocks.finish()
     }
 }

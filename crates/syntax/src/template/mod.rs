@@ -2,9 +2,9 @@
 
 mod actions;
 mod blanks;
+mod blocks;
 mod branches;
 pub mod edit;
-pub mod tree;
 
 use std::{borrow::Cow, ops::Range};
 

@@ -79,8 +79,8 @@ fn generated_templates_print_what_helm_prints() {
         // Two things are assumed of an unknown map: that its known keys come first, and that a value
         // of it which is quoted is set.
         let template = &all[&number_of(name).unwrap()];
-        let is_assumed = template.contains("other")
-            && ["range $k", "quote"].iter().any(|word| template.contains(word));
+        let is_assumed = template.contains("range $k")
+            || template.contains("other") && template.contains("quote");
         let both = if is_assumed { &[&claims][..] } else { &[&claims, &with_unknowns] };
         for parts in both.iter().filter_map(|claims| claims.outputs.get(name)) {
             if !allows(parts, &documents[0]) {

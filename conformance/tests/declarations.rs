@@ -45,6 +45,8 @@ fn each_rule_reports_its_failing_example_and_passes_the_corrected_one() {
         let compiler = Compiler::new()
             .target(cases::target(flag("--os-version"), flag("--variant")))
             .resolver(EmptyFolder);
+        let profile = flag("--profile").map(|name| name.parse().unwrap());
+        let compiler = profile.into_iter().fold(compiler, Compiler::profile);
         let [failing, corrected] = [failing, corrected]
             .map(|text| compiler.check([Input::new(rule.example_file(), text)]).into_findings());
         let is_reported = failing.iter().any(|finding| {

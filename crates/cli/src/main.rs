@@ -21,6 +21,7 @@ Examples:
   touchpaper check --fix user-data.toml     Correct what can only mean one thing
   touchpaper diff ../main .                 Say what a change does, and whether it replaces nodes
   touchpaper diff plan.json                 The same for the output of `terraform show -json`
+  touchpaper show                           List the node groups, or the values of one
   touchpaper render node.yaml               Print one node's user data
   touchpaper explain max-pods               Describe a setting, or a finding's code
 

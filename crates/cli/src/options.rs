@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, ValueEnum};
 use touchpaper::{
-    Compiler, Fact, Facts, KarpenterVersion, Release, Role, Switch, Target, Variant,
+    Compiler, Fact, Facts, KarpenterVersion, Release, Role, Switch, Target,
     project::{Project, display_name},
 };
 
@@ -24,9 +24,9 @@ pub(crate) struct TargetOptions {
     /// The Bottlerocket release, such as 1.50.0 or latest [default: the manifest's, else the newest known]
     #[arg(long, value_name = "RELEASE")]
     os_version: Option<Release>,
-    /// The variant, such as aws-k8s-1.33 [default: the manifest's, else any]
+    /// The variant, such as aws-k8s-1.33, or an image's name, which gives the release too [default: the manifest's, else any]
     #[arg(long)]
-    variant: Option<Variant>,
+    variant: Option<Target>,
     /// The release of Karpenter, such as 1.8.2 or latest [default: the newest, saying where 1.14 differs]
     #[arg(long, value_name = "RELEASE")]
     karpenter_version: Option<KarpenterVersion>,
@@ -46,7 +46,7 @@ impl TargetOptions {
     }
 
     fn target(&self) -> Target {
-        Target::new(self.os_version, self.variant)
+        Target::new(self.os_version, None).or(self.variant.unwrap_or_default())
     }
 }
 

@@ -7,7 +7,7 @@ use touchpaper_files::path::join;
 use touchpaper_format::options::{Defaults, Facts, KarpenterVersion, Options, Resolver, Switch};
 
 use crate::{
-    Input, Inspection, Report, built_in,
+    Input, Inspection, Profile, Report, built_in, profile::CONTROL_FAILS,
     formats::FORMATS,
     input::InputFiles,
     project::{
@@ -43,6 +43,8 @@ pub struct Compiler {
     pub(crate) node: Option<String>,
     /// The only environment wanted.
     pub(crate) environment: Option<String>,
+    /// The level of hardening that a check holds each group to.
+    pub(crate) profile: Option<Profile>,
     allowed: Vec<String>,
 }
 
@@ -85,6 +87,7 @@ impl Compiler {
             gzipped: false,
             node: None,
             environment: None,
+            profile: None,
             allowed: Vec::new(),
         }
     }
@@ -105,6 +108,12 @@ impl Compiler {
     /// is rendered, and the report says where 1.14 differs from it.
     pub fn karpenter_version(mut self, version: KarpenterVersion) -> Self {
         self.options.karpenter_version = Some(version);
+        self
+    }
+
+    /// Has a check also hold each node group, with its defaults, to a level of the CIS benchmarks.
+    pub fn profile(mut self, profile: Profile) -> Self {
+        self.profile = Some(profile);
         self
     }
 
@@ -203,7 +212,7 @@ impl Compiler {
 
     /// Every rule that it can report, in order of code.
     pub fn rules(&self) -> Vec<&'static Rule> {
-        let mut rules: Vec<_> = self.registry.rules().chain(FORMATS.rules()).collect();
+        let mut rules: Vec<_> = self.registry.rules().chain(FORMATS.rules()).chain([&CONTROL_FAILS]).collect();
         rules.sort_by_key(|rule| rule.code());
         rules.dedup_by(|left, right| std::ptr::eq(*left, *right));
         rules

@@ -66,11 +66,17 @@ mod input;
 #[cfg(feature = "project")]
 mod inspect;
 #[cfg(feature = "project")]
+mod instance_types;
+#[cfg(feature = "project")]
 mod position;
+#[cfg(feature = "project")]
+mod profile;
 #[cfg(feature = "project")]
 pub mod project;
 #[cfg(feature = "project")]
 mod render;
+#[cfg(feature = "project")]
+mod show;
 
 #[cfg(feature = "project")]
 pub use {
@@ -79,7 +85,9 @@ pub use {
     diff::{Diff, NodeDiff, NotCompared, Rollout, Upgrade},
     input::Input,
     inspect::{Inspection, Node},
+    profile::Profile,
     render::Rendered,
+    show::{Allocatable, Capacity, GroupDetails, GroupSummary, Origin, Overview, ShownSetting},
     touchpaper_fleet::Fact,
     touchpaper_format::options::{Facts, KarpenterVersion, Resolver, Role, Switch},
 };
@@ -93,7 +101,7 @@ pub use touchpaper_containers::{
     Admin, BootstrapContainer, BootstrapContainers, HostContainer, HostContainers, Mode,
 };
 pub use touchpaper_core::{
-    Data, DefaultChange, Edit, Encoding, Excerpt, Finding, Location, MissingImage, NotChecked,
+    Data, DefaultChange, Edit, Encoding, Excerpt, Finding, InstanceType, Location, MissingImage, NotChecked,
     ParseError, Registry, RegistryError, Release, Rule, Severity, Span, Stage, Target, Text, Value,
     Variant, Variants,
     diff::{Change, ChangeKind},

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
-use touchpaper::{Report, project::{Project, Selection}};
+use touchpaper::{Compiler, Profile, Report, project::{Project, Selection}};
 
 use crate::{
     Status, files, fix,
@@ -35,6 +35,9 @@ pub(crate) struct Args {
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
+    /// Also hold each node group to this level of the CIS benchmarks: cis-1 or cis-2
+    #[arg(long)]
+    profile: Option<Profile>,
     /// Apply the corrections whose meaning is certain
     #[arg(long)]
     fix: bool,
@@ -60,7 +63,9 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     if args.paths.len() > 1 || args.paths.iter().any(|path| path.is_dir()) {
         args.read.start_threads();
     }
-    let (project, bar) = with_progress(args.read.project());
+    let (project, bar) = with_progress(
+        args.read.project_with(|compiler| args.profile.into_iter().fold(compiler, Compiler::profile)),
+    );
     if args.fix {
         let fixed = project.fix(&selection);
         bar.finish_and_clear();

@@ -13,6 +13,7 @@ mod render;
 mod schema;
 #[cfg(feature = "serve")]
 mod serve;
+mod show;
 mod terraform;
 
 use anyhow::{Result, bail};
@@ -27,6 +28,8 @@ pub(crate) enum Command {
     Check(check::Args),
     /// Show what nodes would get differently, and whether they are replaced
     Diff(diff::Args),
+    /// List the node groups, or every value that the nodes of one will have
+    Show(show::Args),
     /// Print the user data that the files describe
     Render(render::Args),
     /// Describe a setting or a finding's code
@@ -57,6 +60,7 @@ impl Command {
     pub(crate) fn run(self) -> Result<Status> {
         match self {
             Self::Check(args) => check::run(args),
+            Self::Show(args) => show::run(args),
             Self::Render(args) => render::run(args),
             Self::Merge(args) => merge::run(args),
             Self::Diff(args) => diff::run(args),

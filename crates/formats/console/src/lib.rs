@@ -25,7 +25,7 @@ use log::{Line, Log};
 pub static FORMAT: Format = Format {
     rules: rules::ALL,
     by_content: Some(ByContent { owns: recognise::is_log, describe }),
-    ..Format::new("console")
+    ..Format::new("toml")
 };
 
 /// Which image booted, and where, as far as a log says.

@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use serde::Serialize;
 use touchpaper_core::{Effective, Variants, defaults::Outcome};
 
 use crate::Quantity;
@@ -12,33 +11,9 @@ pub(crate) const KUBE_MEMORY: [&str; 3] = ["kubernetes", "kube-reserved", "memor
 pub(crate) const SYSTEM_MEMORY: [&str; 3] = ["kubernetes", "system-reserved", "memory"];
 pub(crate) const EVICTION_MEMORY: [&str; 3] = ["kubernetes", "eviction-hard", "memory.available"];
 
-/// What pods can have of a node.
-///
-/// It does not say how much memory that is: the kernel sees several per cent less than an instance
-/// type's nominal memory, and how much less is not known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Allocatable {
-    cpu_m: Option<u128>,
-    memory_withheld_mi: Option<u128>,
-}
-
-impl Allocatable {
-    /// That of `node`, if it certainly runs kubelet.
-    pub fn of(node: &Effective<'_>) -> Option<Self> {
-        let runs_kubelet = node.images().iter().all(|image| image.is(Variants::KUBERNETES));
-        runs_kubelet.then(|| Self { cpu_m: cpu(node), memory_withheld_mi: memory_withheld(node) })
-    }
-
-    /// The CPU that pods can request, in thousandths, if that is known.
-    pub fn cpu_m(self) -> Option<u128> {
-        self.cpu_m
-    }
-
-    /// The MiB that both reservations and the hard eviction threshold take, if that is known. Huge
-    /// pages are not counted.
-    pub fn memory_withheld_mi(self) -> Option<u128> {
-        self.memory_withheld_mi
-    }
+/// Whether `node` certainly runs kubelet.
+pub fn runs_kubelet(node: &Effective<'_>) -> bool {
+    node.images().iter().all(|image| image.is(Variants::KUBERNETES))
 }
 
 /// The quantity at `keys` in thousandths. It is zero if unset, and unknown if it is a percentage.
@@ -52,7 +27,8 @@ fn thousandths(node: &Effective<'_>, keys: &[&str]) -> Option<u128> {
     }
 }
 
-fn memory_withheld(node: &Effective<'_>) -> Option<u128> {
+/// The MiB that both reservations and the hard eviction threshold take, if that is known.
+pub fn memory_withheld_mi(node: &Effective<'_>) -> Option<u128> {
     let mut sum = 0_u128;
     for keys in [KUBE_MEMORY, SYSTEM_MEMORY, EVICTION_MEMORY] {
         sum = sum.checked_add(thousandths(node, &keys)?)?;
@@ -60,7 +36,8 @@ fn memory_withheld(node: &Effective<'_>) -> Option<u128> {
     Some(sum.div_ceil(1000 * MI))
 }
 
-fn cpu(node: &Effective<'_>) -> Option<u128> {
+/// The CPU that pods can request, in thousandths, if that is known.
+pub fn cpu_m(node: &Effective<'_>) -> Option<u128> {
     let capacity = u128::from(node.instance_type()?.vcpus()) * 1000;
     let reserved = match node.get(&["kubernetes", "reserved-cpus"]).outcome {
         Outcome::Unset => {

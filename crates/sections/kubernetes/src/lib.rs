@@ -1,13 +1,12 @@
 //! The cluster and kubelet's settings: a section of Touchpaper.
 
-mod allocatable;
+pub mod allocatable;
 mod check;
 mod cluster;
 mod formats;
 mod quantity;
 mod settings;
 
-pub use allocatable::Allocatable;
 pub use cluster::Cluster;
 pub use quantity::Quantity;
 use touchpaper_core::{BlockType, Group, Review, Rule, Section};

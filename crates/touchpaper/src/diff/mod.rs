@@ -5,6 +5,7 @@ mod node;
 mod not_compared;
 mod pairs;
 mod settings;
+mod unwritten;
 mod upgrade;
 
 use std::{collections::HashSet, sync::Arc};

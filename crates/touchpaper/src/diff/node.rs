@@ -12,10 +12,10 @@ use touchpaper_fleet::{
 use super::{
     launch_values::payload,
     pairs::Pair,
-    settings,
+    settings, unwritten,
     upgrade::{Keys, Upgrade},
 };
-use crate::{Change, ChangeKind, Compiler, Node, Stage, inspect::is_obstacle};
+use crate::{Change, ChangeKind, Compiler, DefaultChange, Node, Stage, inspect::is_obstacle};
 
 /// What a change does to running nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -57,6 +57,7 @@ pub struct NodeDiff {
     complete: bool,
     bytes_differ: bool,
     changes: Vec<Change>,
+    computed: Vec<DefaultChange>,
     upgrade: Option<Upgrade>,
     decided_at_launch: BTreeSet<String>,
     floating_image: bool,
@@ -105,6 +106,9 @@ impl NodeDiff {
             .sides()
             .flat_map(Node::alternatives)
             .any(|group| group.visibility == Visibility::Unseen);
+        let computed = pair.both().filter(|_| errors.is_empty()).map(|(old, new)| {
+            unwritten::with_the_rest(compiler.registry(), old, new, !changes.is_empty())
+        });
         let verdict = verdict(pair, meaning, may_be_hidden);
         Self {
             rollout: verdict.impact.into(),
@@ -120,6 +124,7 @@ impl NodeDiff {
                 && !(is_unseen && bytes != Difference::None),
             bytes_differ: bytes != Difference::None,
             changes: changes.into_iter().map(withhold).collect(),
+            computed: computed.unwrap_or_default(),
             upgrade,
             ..untouched
         }
@@ -146,6 +151,7 @@ impl NodeDiff {
             complete: true,
             bytes_differ: false,
             changes: Vec::new(),
+            computed: Vec::new(),
             upgrade: None,
             decided_at_launch: launch_values
                 .map(|value| one_line(&value.key()).into_owned())
@@ -219,6 +225,11 @@ impl NodeDiff {
     /// The settings that differ, in order of key.
     pub fn changes(&self) -> &[Change] {
         &self.changes
+    }
+
+    /// The values that nobody wrote and that move with its settings or instance type, in order of key.
+    pub fn computed(&self) -> &[DefaultChange] {
+        &self.computed
     }
 
     /// Its move to another release or variant, if it makes one.

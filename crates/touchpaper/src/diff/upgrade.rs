@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use serde::Serialize;
 use touchpaper_core::Registry;
 
+use super::unwritten;
 use crate::{Change, DefaultChange, Finding, Node, Severity, Target};
 
 /// A node's move to another release or variant.
@@ -43,18 +44,12 @@ impl Upgrade {
             Finding::put_in_order(&mut findings);
             findings
         };
-        let mut defaults = registry.changed_defaults(from, to);
-        defaults.retain(|default| {
-            let is_decided_at_launch =
-                new.group().launch_values.iter().any(|late| late.key() == default.key());
-            !default.is_set_in(&new.group().settings) && !is_decided_at_launch
-        });
         Some(Self {
             old: describe(from),
             new: describe(to),
             brings: only_in(new, old),
             ends: only_in(old, new),
-            defaults,
+            defaults: unwritten::with_the_image(registry, old, new),
         })
     }
 

@@ -27,6 +27,7 @@ struct Written {
     os_version: Option<String>,
     variant: Option<String>,
     karpenter_version: Option<String>,
+    profile: Option<String>,
     allow: Vec<String>,
     exclude: Vec<String>,
     environments: BTreeMap<String, WrittenEnvironment>,
@@ -73,7 +74,8 @@ fn defaults(
     [os_version, variant, karpenter]: [Option<String>; 3],
     outer: Defaults,
 ) -> Result<Defaults, String> {
-    let target = Target::new(parsed("os-version", os_version)?, parsed("variant", variant)?);
+    let target = Target::new(parsed("os-version", os_version)?, None)
+        .or(parsed("variant", variant)?.unwrap_or_default());
     let karpenter_version = parsed("karpenter-version", karpenter)?.or(outer.karpenter_version);
     Ok(Defaults { target: target.or(outer.target), karpenter_version })
 }
@@ -117,6 +119,7 @@ impl Config {
             [written.os_version, written.variant, written.karpenter_version],
             compiler.defaults,
         )?;
+        compiler.profile = compiler.profile.or(parsed("profile", written.profile)?);
         for code in written.allow {
             if let Some(complaint) = compiler.complaint_about_code(&code) {
                 return Err(format!("`allow`: {complaint}"));

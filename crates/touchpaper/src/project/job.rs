@@ -15,7 +15,7 @@ use super::{
     survey::{JobScope, Survey},
     tasks::Task,
 };
-use crate::formats::FORMATS;
+use crate::{Profile, formats::FORMATS};
 
 /// Tasks that were evaluated together, and all that came of them.
 pub(crate) struct Job {
@@ -103,6 +103,7 @@ impl Job {
             scope: &JobScope { survey, home },
             references: &references,
         };
+        let profile = profile_for(survey, &tasks);
         let engine = Engine {
             registry: cx.registry,
             sources: &sources,
@@ -110,18 +111,24 @@ impl Job {
             choose_target: &|place, environment, says| cx.target(place, environment, says),
             how_to_decode: cx.options.how_to_decode(),
             printed: compiler.detail.is_printed.then(|| cx.gzip(compiler.gzipped)),
-            keeps_settings: compiler.detail.keeps_settings,
+            keeps_settings: compiler.detail.keeps_settings || profile.is_some(),
         };
         let judge = |groups: Vec<NodeGroup<'_>>| engine.judge_all(groups);
 
         let (mut description, yaml_files) = describe(cx, &tasks);
-        let before = description.before.take().filter(|_| engine.keeps_settings);
+        let before = description.before.take().filter(|_| compiler.detail.keeps_settings);
         let before = before.map(|before| read::judge_description(cx, *before, &judge));
         if before.is_some() {
             // What there is now refers to nothing outside the plan.
             drop(references.take());
         }
         let mut judgement = read::judge_description(cx, description, &judge);
+        if let Some(profile) = profile {
+            for group in &mut judgement.groups {
+                let found = profile.check(cx.registry, group);
+                group.diagnostics.absorb(found);
+            }
+        }
         judgement.diagnostics.faults.extend(budget.fault());
         yaml_files.into_iter().for_each(|file| read::trace_origins(cx, file, &mut judgement));
 
@@ -141,6 +148,13 @@ impl Job {
             before,
         }
     }
+}
+
+/// The strictest profile that the files of `tasks` ask for. Only a check is held to one.
+fn profile_for(survey: &Survey, tasks: &[Task]) -> Option<Profile> {
+    let of_file = |file: &String| survey.configs.of(file).ok()?.compiler.profile;
+    let strictest = tasks.iter().flat_map(Task::files).filter_map(of_file).max();
+    strictest.filter(|_| !survey.compiler.detail.keeps_settings)
 }
 
 fn describe<'s>(cx: Context<'s>, tasks: &[Task]) -> (Description<'s>, Vec<File<'s>>) {

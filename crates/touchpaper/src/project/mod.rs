@@ -25,6 +25,8 @@ mod fix;
 pub(crate) mod graph;
 pub(crate) mod job;
 mod join;
+#[cfg(feature = "toml")]
+mod logs;
 mod overlay;
 mod parallel;
 mod rooted;
@@ -45,7 +47,7 @@ use touchpaper_files::{Confined, path::name_of};
 pub use touchpaper_files::{EntryKind, Files, FolderEntry, read_within_limit};
 use touchpaper_format::Naming;
 
-use crate::{Compiler, Error, Inspection, Rendered, Report, compiler::Detail};
+use crate::{Compiler, Error, Inspection, Overview, Rendered, Report, compiler::Detail};
 use config::Configs;
 use graph::{Graph, Progress};
 use overlay::Overlay;
@@ -107,6 +109,15 @@ impl Project {
     pub fn inspect(&self, selection: &Selection) -> Result<Inspection, ProjectError> {
         let (survey, graph) = self.evaluate(self.files.clone(), selection, Detail::SETTINGS)?;
         Ok(Inspection::of(&survey, &graph))
+    }
+
+    /// The same node groups, with every value that their nodes will have.
+    ///
+    /// # Errors
+    ///
+    /// As for [`check`](Self::check), and if no group has the [name](Compiler::node) that is asked for.
+    pub fn show(&self, selection: &Selection) -> Result<Overview, Error> {
+        Overview::of(self.compiler.clone(), self.inspect(selection)?)
     }
 
     /// The user data of each node group of the selection. The files are one set, and have no context.
@@ -193,6 +204,8 @@ impl Project {
             Search { all_files: &*all_files, files: &*files, configs: &configs }.run(&selection)?;
         let mut survey = Survey::new(files, compiler, configs, found);
         survey.look_at_all()?;
+        #[cfg(feature = "toml")]
+        survey.learn_from_logs();
         Ok(survey)
     }
 }

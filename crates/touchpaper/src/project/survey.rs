@@ -49,7 +49,9 @@ pub(crate) struct Survey {
     /// The files that the user has named.
     pub(super) named: Vec<String>,
     /// The selected folders.
-    folders: Vec<String>,
+    pub(super) folders: Vec<String>,
+    /// Those of the named files that are logs of a boot.
+    pub(super) logs: Vec<String>,
     pub(super) notes: Vec<String>,
 }
 
@@ -68,7 +70,7 @@ impl Survey {
             .map(|member| member.name.clone())
             .collect();
         let mut survey =
-            Self { named, files, compiler, configs, members: BTreeMap::new(), folders, notes };
+            Self { named, files, compiler, configs, members: BTreeMap::new(), folders, logs: Vec::new(), notes };
         for (position, Member { name, naming, is_selected }) in members.into_iter().enumerate() {
             let new = Surveyed { role: Role::Foreign, naming, is_selected, position };
             let kept = survey.members.entry(name).or_insert(new);

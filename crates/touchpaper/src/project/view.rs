@@ -88,6 +88,7 @@ impl Survey {
                 );
             }
         }
+        counted.extend(&self.logs);
         report.files = counted.len();
         let reads = |name: &String| {
             standing.iter().flat_map(|job| &job.dependencies.judged).any(|file| file == name)

@@ -7,7 +7,7 @@ use touchpaper_core::{
 };
 
 use super::is_whole;
-use crate::{Allocatable, allocatable::KUBE_MEMORY};
+use crate::allocatable::{KUBE_MEMORY, memory_withheld_mi};
 
 /// A launch template on Bottlerocket 1.50.0 with this instance type and these lines.
 macro_rules! template {
@@ -97,7 +97,7 @@ fn no_reservation(
 }
 
 fn too_little_memory(node: &Effective<'_>, instance: InstanceType, span: Span) -> Option<Fault> {
-    let withheld = Allocatable::of(node)?.memory_withheld_mi()?;
+    let withheld = memory_withheld_mi(node)?;
     if withheld < instance.memory_mi().into() {
         return None;
     }

@@ -1,0 +1,174 @@
+//! Works out a node group's values, and says no more of each than is certain.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use touchpaper_core::{
+    Effective, EffectiveValue, Inline, InstanceType, Registry, Sources, Span, Table, conceal,
+    defaults::{Outcome, Provenance},
+};
+use touchpaper_fleet::{JudgedGroup, Visibility};
+
+use super::{
+    capacity::{Allocatable, Capacity},
+    setting::{Content, Origin, ShownSetting},
+    summary::alternatives,
+};
+use crate::{Node, instance_types};
+
+pub(super) struct Values {
+    pub(super) settings: Vec<ShownSetting>,
+    pub(super) allocatable: Option<Allocatable>,
+    pub(super) capacities: Vec<Capacity>,
+}
+
+/// The values of `node` on `instance_type`, or else on its own types.
+pub(super) fn of(registry: &Registry, node: &Node, instance_type: Option<InstanceType>) -> Values {
+    let types = instance_type.map_or_else(|| instance_types::of(node.group()), |one| vec![one]);
+    let of_one = |group| of_alternative(registry, node.sources(), group, &types);
+    let mut values = of_one(node.group());
+    for other in alternatives(node).skip(1) {
+        values = common(values, of_one(other), &types);
+    }
+    values
+}
+
+fn of_alternative(
+    registry: &Registry,
+    sources: &Sources,
+    group: &JudgedGroup,
+    types: &[InstanceType],
+) -> Values {
+    let (settings, nothing) = (group.all_settings(), Table::default());
+    let [node, bare] = [&settings, &nothing].map(|own| {
+        Effective::new(registry, own, group.target).on_instance(instance_types::only(types))
+    });
+    let shower = Shower::new(sources, group);
+    let mut shown = BTreeMap::new();
+    // What a bare node has and this one lacks, its settings have taken away.
+    for default in bare.all().into_iter().filter(|default| default.outcome.known().is_some()) {
+        let dropped = shower.show(EffectiveValue { outcome: Outcome::Unset, ..default });
+        shown.insert(dropped.key.clone(), dropped);
+    }
+    let has_sysctl = |key: &str| key.starts_with("settings.kernel.sysctl.");
+    shown.retain(|key, _| !has_sysctl(key));
+    shown.extend(node.all().into_iter().map(|value| (value.key.clone(), shower.show(value))));
+
+    let mut values = Values {
+        settings: shown.into_values().collect(),
+        allocatable: Allocatable::of(&node),
+        capacities: types.iter().filter_map(|one| Capacity::of(&node, *one)).collect(),
+    };
+    if group.has_gaps || group.visibility != Visibility::Plain {
+        values.forget_capacity(types);
+    }
+    values
+}
+
+impl Values {
+    fn forget_capacity(&mut self, types: &[InstanceType]) {
+        if self.allocatable.is_some() {
+            self.allocatable = Some(Allocatable::default());
+            self.capacities = types.iter().copied().map(Capacity::unknown).collect();
+        }
+    }
+}
+
+/// What holds whichever of two alternatives does.
+fn common(mut one: Values, other: Values, types: &[InstanceType]) -> Values {
+    if (one.allocatable, &one.capacities) != (other.allocatable, &other.capacities) {
+        one.forget_capacity(types);
+    }
+    let by_key = |settings: Vec<ShownSetting>| -> BTreeMap<_, _> {
+        settings.into_iter().map(|setting| (setting.key.clone(), setting)).collect()
+    };
+    let doubtful = |setting| ShownSetting {
+        content: Content::Unknown("it depends on a condition that is not known".into()),
+        ..setting
+    };
+    let (mut others, mut merged) = (by_key(other.settings), Vec::new());
+    for own in one.settings {
+        merged.push(match others.remove(&own.key) {
+            Some(twin) if twin.content == own.content => own,
+            // The place of a written value says more than a default does.
+            Some(twin) if twin.origin < own.origin => doubtful(twin),
+            _ => doubtful(own),
+        });
+    }
+    merged.extend(others.into_values().map(doubtful));
+    Values { settings: by_key(merged).into_values().collect(), ..one }
+}
+
+/// Says where each value of one group comes from, and what may be shown of it.
+struct Shower<'g> {
+    sources: &'g Sources,
+    group: &'g JudgedGroup,
+    /// For each key that is decided only at launch, what decides it.
+    left_to_launcher: HashMap<String, String>,
+    /// The keys of the settings that reach the node outside its user data.
+    registered: HashSet<Span>,
+}
+
+impl<'g> Shower<'g> {
+    fn new(sources: &'g Sources, group: &'g JudgedGroup) -> Self {
+        let left = group.left_to_launcher().into_iter();
+        let left_to_launcher = left.map(|one| (one.key(), conceal(&one.reason))).collect();
+        let mut registered = HashSet::new();
+        group.registered.iter().for_each(|table| add_key_spans(table, &mut registered));
+        Self { sources, group, left_to_launcher, registered }
+    }
+
+    fn show(&self, value: EffectiveValue<'_>) -> ShownSetting {
+        let (origin, detail) = match value.provenance {
+            Provenance::Written if self.is_in_user_data(value.span) => (Origin::UserData, None),
+            Provenance::Written => (Origin::Launcher, None),
+            Provenance::Default(owner) => (Origin::Default, Some(owner)),
+            Provenance::Computed(formula) => (Origin::Computed, Some(formula)),
+        };
+        let is_written = value.provenance == Provenance::Written;
+        ShownSetting {
+            content: self.content(&value, origin),
+            origin,
+            detail,
+            is_assumed: !is_written && self.group.target.release().has_assumed_defaults(),
+            span: value.span,
+            place: None,
+            key: value.key,
+        }
+    }
+
+    fn content(&self, value: &EffectiveValue<'_>, origin: Origin) -> Content {
+        let is_sensitive = self.group.visibility == Visibility::Sensitive && origin != Origin::Default;
+        let may_be_supplied = self.group.has_gaps && value.provenance != Provenance::Written;
+        match &value.outcome {
+            Outcome::Unknown(why) => {
+                let at_launch = self.left_to_launcher.get(&value.key);
+                Content::Unknown(at_launch.cloned().unwrap_or_else(|| (*why).into()))
+            }
+            Outcome::Described(words) => Content::Unknown((*words).into()),
+            Outcome::Known(_) if value.is_secret || is_sensitive => Content::Secret,
+            Outcome::Known(default) if may_be_supplied => {
+                Content::Unknown(format!("{}, unless what is not seen sets it", Inline(default)))
+            }
+            Outcome::Known(known) => Content::Known(known.owned()),
+            Outcome::Unset => Content::Dropped,
+        }
+    }
+
+    fn is_in_user_data(&self, span: Span) -> bool {
+        if span == Span::NONE || self.registered.contains(&span) {
+            return false;
+        }
+        match self.group.text.and_then(|text| self.sources.of(text)) {
+            Some(text) => self.sources.resolve_into(span, text).is_some(),
+            // There is no TOML, so each field of the manifest counts.
+            None => span != self.group.span,
+        }
+    }
+}
+
+fn add_key_spans(table: &Table<'_>, spans: &mut HashSet<Span>) {
+    for entry in table {
+        spans.insert(entry.key().span());
+        entry.value().as_table().into_iter().for_each(|inner| add_key_spans(inner, spans));
+    }
+}

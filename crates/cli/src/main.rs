@@ -11,9 +11,15 @@ mod resolver;
 mod revision;
 mod tracked;
 
-use std::process::ExitCode;
+use std::{process::ExitCode, sync::LazyLock};
 
 use clap::Parser;
+use touchpaper::{NEWEST_KARPENTER, Release};
+
+static VERSION: LazyLock<String> = LazyLock::new(|| {
+    let (own, bottlerocket) = (env!("CARGO_PKG_VERSION"), Release::NEWEST_KNOWN);
+    format!("{own} (knows Bottlerocket up to {bottlerocket} and Karpenter up to {NEWEST_KARPENTER})")
+});
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,7 +35,7 @@ Exit status: 0 fine; 1 errors, a difference or a refusal; 2 wrong usage or an un
 
 /// Compiles and checks Bottlerocket user data before any node boots
 #[derive(Parser)]
-#[command(name = "touchpaper", version, after_help = EXAMPLES)]
+#[command(name = "touchpaper", version = VERSION.as_str(), after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,

@@ -107,6 +107,8 @@ pub use touchpaper_core::{
     diff::{Change, ChangeKind},
     schema,
 };
+#[cfg(feature = "karpenter")]
+pub use touchpaper_format_karpenter::NEWEST_KNOWN as NEWEST_KARPENTER;
 #[cfg(feature = "kubernetes")]
 pub use touchpaper_kubernetes::Cluster;
 #[cfg(feature = "labels")]

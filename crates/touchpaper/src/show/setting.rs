@@ -138,8 +138,9 @@ impl Serialize for Typed<'_> {
             Data::Float(float) => serializer.serialize_f64(*float),
             Data::Boolean(boolean) => serializer.serialize_bool(*boolean),
             Data::List(items) => serializer.collect_seq(items.iter().map(Typed)),
-            Data::Table(table) => serializer
-                .collect_map(table.iter().map(|entry| (entry.key().as_str(), Typed(entry.value())))),
+            Data::Table(table) => serializer.collect_map(
+                table.iter().map(|entry| (entry.key().as_str(), Typed(entry.value()))),
+            ),
             _ => serializer.serialize_none(),
         }
     }

@@ -137,7 +137,8 @@ impl<'g> Shower<'g> {
     }
 
     fn content(&self, value: &EffectiveValue<'_>, origin: Origin) -> Content {
-        let is_sensitive = self.group.visibility == Visibility::Sensitive && origin != Origin::Default;
+        let is_sensitive =
+            self.group.visibility == Visibility::Sensitive && origin != Origin::Default;
         let may_be_supplied = self.group.has_gaps && value.provenance != Provenance::Written;
         match &value.outcome {
             Outcome::Unknown(why) => {

@@ -56,12 +56,14 @@ fn write_capacities(out: &mut dyn Write, capacities: &[Capacity]) -> io::Result<
         let amount = |number: Option<u128>, unit| {
             number.map_or(UNKNOWN.to_owned(), |number| format!("{number}{unit}"))
         };
-        let (cpu, memory) = (capacity.allocatable().cpu_m(), capacity.allocatable().memory_withheld_mi());
-        let remark = if capacity.reserves_no_memory() { "; none is reserved for kubelet" } else { "" };
+        let (cpu, memory) =
+            (capacity.allocatable().cpu_m(), capacity.allocatable().memory_withheld_mi());
+        let remark =
+            if capacity.reserves_no_memory() { "; none is reserved for kubelet" } else { "" };
         rows.push(vec![
             capacity.name().to_owned(),
             capacity.max_pods().map_or(UNKNOWN.to_owned(), |pods| pods.to_string()),
-            format!("{} of {}", amount(cpu, "m"), capacity.vcpus()),
+            format!("{} of {}m", amount(cpu, "m"), capacity.vcpus() * 1000),
             format!("{} of {}Mi{remark}", amount(memory, "Mi"), capacity.memory_mi()),
         ]);
     }
@@ -69,7 +71,12 @@ fn write_capacities(out: &mut dyn Write, capacities: &[Capacity]) -> io::Result<
     write_rows(out, "  ", &rows)
 }
 
-fn write_part(out: &mut dyn Write, group: &GroupDetails, origin: Origin, title: &str) -> io::Result<()> {
+fn write_part(
+    out: &mut dyn Write,
+    group: &GroupDetails,
+    origin: Origin,
+    title: &str,
+) -> io::Result<()> {
     let settings: Vec<_> = group.settings().iter().filter(|one| one.origin() == origin).collect();
     if settings.is_empty() {
         return Ok(());

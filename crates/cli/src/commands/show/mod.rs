@@ -56,13 +56,15 @@ struct Json<'a> {
 }
 
 fn instance_type(name: &str) -> Result<InstanceType> {
-    InstanceType::named(name).context("this version knows no such EC2 instance type, as it does m5.large")
+    InstanceType::named(name)
+        .context("this version knows no such EC2 instance type, as it does m5.large")
 }
 
 pub(crate) fn run(args: Args) -> Result<Status> {
     let selection = files::select_all(&args.paths)?;
     args.read.start_threads();
-    let project = args.read.project_with(|compiler| args.node.iter().fold(compiler, Compiler::node));
+    let project =
+        args.read.project_with(|compiler| args.node.iter().fold(compiler, Compiler::node));
     let overview = match project.show(&selection) {
         Ok(overview) => overview,
         Err(error) => return super::refuse(error),
@@ -92,11 +94,17 @@ fn say_what_is_left(report: &Report, shown: Vec<&NotChecked>) {
     let others = report.not_checked().iter().filter(|one| !shown.contains(&place(one))).count();
     if others > 0 {
         let others = count(others, "other place");
-        output::say("note", format!("{others} could not be checked; `touchpaper check --show-unchecked` says why"));
+        output::say(
+            "note",
+            format!("{others} could not be checked; `touchpaper check --show-unchecked` says why"),
+        );
     }
     let errors = report.findings().iter().filter(|finding| finding.is_error()).count();
     if errors > 0 {
         let errors = count(errors, "error");
-        output::say("error", format!("`touchpaper check` reports {errors}, so a node may never get these values"));
+        output::say(
+            "error",
+            format!("`touchpaper check` reports {errors}, so a node may never get these values"),
+        );
     }
 }

@@ -39,7 +39,11 @@ pub(super) fn place((file, line): (&str, usize)) -> String {
 }
 
 /// Writes `rows` with their columns lined up, each after `indent`.
-pub(super) fn write_rows(out: &mut dyn Write, indent: &str, rows: &[Vec<String>]) -> io::Result<()> {
+pub(super) fn write_rows(
+    out: &mut dyn Write,
+    indent: &str,
+    rows: &[Vec<String>],
+) -> io::Result<()> {
     let columns = rows.first().map_or(0, Vec::len);
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
     let widths: Vec<usize> = (0..columns).filter_map(width).collect();

@@ -3,16 +3,13 @@
 use anyhow::{Context, Result};
 use touchpaper::project::FixedFile;
 
-use crate::{
-    files::{self, Staged},
-    output,
-};
+use crate::{files::Staged, output};
 
 /// No file changes until the content of every one is on disk.
 pub(crate) fn write(fixed: &[FixedFile]) -> Result<()> {
     let mut staged = Vec::with_capacity(fixed.len());
     for file in fixed {
-        let name = files::name(file.path());
+        let name = file.name();
         let old = file.path().metadata().with_context(|| format!("cannot fix {name}"))?;
         staged.push((
             Staged::new(file.path().to_owned(), file.bytes(), Some(&old))?,
@@ -22,6 +19,7 @@ pub(crate) fn write(fixed: &[FixedFile]) -> Result<()> {
     }
     for (file, name, had_other_names) in staged {
         file.commit()?;
+        output::say("fixed", name);
         if had_other_names {
             output::say(
                 "note",

@@ -34,7 +34,21 @@ pub(crate) fn eprint(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
 
 /// Writes `label: message` to standard error, as one line.
 pub(crate) fn say(label: &str, message: impl Display) {
-    eprint(|out| writeln!(out, "{label}: {}", conceal(&message.to_string())));
+    eprint(|out| write_line(out, &format!("{label}: {}", conceal(&message.to_string()))));
+}
+
+/// Writes a line that may hold a user's text. GitHub's runner would take one for a command if it
+/// started with `::` and a name, or held `##[`.
+pub(crate) fn write_line(out: &mut dyn Write, line: &str) -> io::Result<()> {
+    let text = line.trim_start();
+    let escape = if text.starts_with("::") && !text.starts_with("::: ") { "\\" } else { "" };
+    let indentation = &line[..line.len() - text.len()];
+    writeln!(out, "{indentation}{escape}{}", text.replace("##[", "##\\["))
+}
+
+/// How many bytes [`write_line`] makes of `text`, of which no line starts with `::`.
+pub(crate) fn written_length(text: &str) -> usize {
+    text.len() + text.matches("##[").count()
 }
 
 /// `1 file`, `2 files`.

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use lsp_types::{CodeActionKind, Diagnostic, Position, Range, TextEdit};
+use lsp_types::{CodeActionKind, Diagnostic, TextEdit};
 use serde_json::{Value, json};
 use touchpaper::{
-    Edit, Finding,
-    project::{Files, Selection, Session},
+    Finding,
+    project::{Files, Offer, OfferKind, Selection, Session},
 };
 
 use crate::{
@@ -21,10 +21,13 @@ pub(crate) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.to
 
 /// The command by which a client that takes no edit in an action asks for it.
 pub(crate) const APPLY_EDIT: &str = "touchpaper.applyEdit";
+/// Each edit is tried with a check of its own, so a long selection gets those of its first findings.
+const MOST_FINDINGS: usize = 4;
 
 pub(crate) struct Action {
     title: String,
     kind: CodeActionKind,
+    uri: String,
     edit: TextEdit,
     diagnostics: Vec<Diagnostic>,
     is_preferred: bool,
@@ -32,8 +35,8 @@ pub(crate) struct Action {
 
 impl Action {
     /// In the form that `client` takes, if there is one.
-    pub(crate) fn for_client(self, client: &Client, asked: &params::Actions) -> Option<Value> {
-        let edit = json!({ "changes": { &asked.text_document.uri: [self.edit] } });
+    pub(crate) fn for_client(self, client: &Client) -> Option<Value> {
+        let edit = json!({ "changes": { self.uri: [self.edit] } });
         if !client.takes_action_literals {
             let command =
                 json!({ "title": self.title, "command": APPLY_EDIT, "arguments": [edit] });
@@ -56,45 +59,34 @@ pub(crate) fn actions(
     asked: &params::Actions,
 ) -> Vec<Action> {
     let (lines, findings) = (Lines::new(buffers.shown_text(path)), session.findings(path));
-    let is_asked = |kind: &CodeActionKind| {
-        let mut kinds = asked.context.only.iter().flatten();
-        asked.context.only.is_none() || kinds.any(|only| kind.as_str().starts_with(only.as_str()))
+    let is_named = |kind: &CodeActionKind| {
+        asked.context.only.iter().flatten().any(|only| kind.as_str().starts_with(only))
     };
-    let text_edit =
-        |edit: &Edit| TextEdit::new(lines.range(edit.range()), edit.replacement().to_owned());
+    let is_for_any = asked.context.only.is_none();
+    let selected = lines.byte(asked.range.start)..lines.byte(asked.range.end);
+    let mut here = touching(findings, &lines, selected);
+    here.truncate(MOST_FINDINGS);
 
     let mut actions = Vec::new();
-    let selected = lines.byte(asked.range.start)..lines.byte(asked.range.end);
-    let here = if is_asked(&CodeActionKind::QUICKFIX) {
-        touching(findings, &lines, selected)
-    } else {
-        Vec::new()
-    };
-    for (finding, bytes) in here {
-        let (range, code) = (lines.range(bytes), finding.code());
-        // The text of a certain fix may be a secret, so its title does not show it.
-        let offers = [
-            finding.edit().map(|edit| (format!("Fix this {code}"), text_edit(edit), true)),
-            finding
-                .suggestion()
-                .map(|edit| (format!("Change to `{}`", edit.replacement()), text_edit(edit), true)),
-            allow(path, &lines, finding, range)
-                .map(|edit| (format!("Allow {code} on this line"), edit, false)),
-        ];
-        actions.extend(offers.into_iter().flatten().map(|(title, edit, is_preferred)| {
-            let diagnostics = vec![diagnostic(finding, range)];
-            Action { title, kind: CodeActionKind::QUICKFIX, edit, diagnostics, is_preferred }
-        }));
+    if !here.is_empty() && (is_for_any || is_named(&CodeActionKind::QUICKFIX)) {
+        let findings: Vec<_> = here.iter().map(|(finding, _)| *finding).collect();
+        let offers = session.project().offers(path, &findings).unwrap_or_default();
+        for ((finding, bytes), offers) in here.iter().zip(offers) {
+            let diagnostic = diagnostic(finding, lines.range(bytes.clone()));
+            let action = |offer| quick_fix(buffers, finding, diagnostic.clone(), offer);
+            actions.extend(offers.into_iter().filter_map(action));
+        }
     }
-    if is_asked(&FIX_ALL)
-        && findings.iter().any(|finding| finding.edit().is_some())
-        && let Some(fixed) = fixed_text(session, buffers, path)
-    {
-        let whole = TextEdit::new(lines.range(0..lines.text().len()), fixed);
+    // An editor asks at each move of the cursor, and trying every fix takes time.
+    let is_fixable = |finding: &Finding| finding.edit().is_some();
+    let wants_all = is_named(&FIX_ALL) && findings.iter().any(is_fixable)
+        || is_for_any && here.iter().any(|(finding, _)| is_fixable(finding));
+    if wants_all && let Some(fixed) = fixed_text(session, buffers, path) {
         actions.push(Action {
             title: "Fix all that is certain".into(),
             kind: FIX_ALL,
-            edit: whole,
+            uri: asked.text_document.uri.clone(),
+            edit: TextEdit::new(lines.range(0..lines.text().len()), fixed),
             diagnostics: Vec::new(),
             is_preferred: false,
         });
@@ -102,16 +94,34 @@ pub(crate) fn actions(
     actions
 }
 
-/// A comment on a new line above the finding. JSON has no comments.
-fn allow(path: &Path, lines: &Lines, finding: &Finding, range: Range) -> Option<TextEdit> {
-    let line = lines.line(range.start.line as usize);
-    let indentation = &line[..line.len() - line.trim_start().len()];
-    let ending = if lines.text().contains("\r\n") { "\r\n" } else { "\n" };
-    let start = Position::new(range.start.line, 0);
-    let comment = format!("{indentation}{}{ending}", finding.allow_comment());
-    path.extension()
-        .is_none_or(|ending| ending != "json")
-        .then(|| TextEdit::new(Range::new(start, start), comment))
+fn quick_fix(
+    buffers: &Buffers,
+    finding: &Finding,
+    diagnostic: Diagnostic,
+    offer: Offer,
+) -> Option<Action> {
+    let code = finding.code();
+    let title = match offer.kind {
+        // The text of a certain fix may be a secret, so its title does not show it.
+        OfferKind::Fix => format!("Fix this {code}"),
+        OfferKind::Suggestion => format!("Change to `{}`", offer.replacement),
+        OfferKind::Allow => format!("Allow {code} here"),
+        OfferKind::AllowInUserData => {
+            format!("Allow {code} here (changes the user data, which may replace nodes)")
+        }
+    };
+    let shown = buffers.shown_text(&offer.file);
+    // An editor does not show a byte-order mark.
+    let hidden = buffers.read(&offer.file).ok()?.len().checked_sub(shown.len())?;
+    let bytes = offer.range.start.checked_sub(hidden)?..offer.range.end - hidden;
+    Some(Action {
+        title,
+        kind: CodeActionKind::QUICKFIX,
+        uri: buffers.uri_of(&offer.file)?,
+        edit: TextEdit::new(Lines::new(shown).range(bytes), offer.replacement),
+        diagnostics: vec![diagnostic],
+        is_preferred: matches!(offer.kind, OfferKind::Fix | OfferKind::Suggestion),
+    })
 }
 
 fn fixed_text(session: &Session, buffers: &Buffers, path: &Path) -> Option<String> {

@@ -32,6 +32,11 @@ impl Buffers {
         self.open.read().unwrap_or_else(PoisonError::into_inner).get(path).cloned()
     }
 
+    /// As the editor spells it, if the file is open.
+    pub(crate) fn uri_of(&self, path: &Path) -> Option<String> {
+        self.document(path).map(|document| document.uri).or_else(|| crate::uri::from_path(path))
+    }
+
     pub(crate) fn open_paths(&self) -> Vec<PathBuf> {
         self.open.read().unwrap_or_else(PoisonError::into_inner).keys().cloned().collect()
     }

@@ -44,10 +44,7 @@ pub(crate) fn diagnostic(finding: &Finding, range: lsp_types::Range) -> Diagnost
         }),
         code: Some(NumberOrString::String(finding.code().into())),
         source: Some("touchpaper".into()),
-        message: match finding.help() {
-            Some(help) => format!("{}\nhelp: {help}", finding.message()),
-            None => finding.message().to_owned(),
-        },
+        message: finding.full_message(),
         ..Diagnostic::default()
     }
 }

@@ -63,12 +63,8 @@ pub(crate) fn roots(initialize: &Value) -> Vec<PathBuf> {
     root.or_else(|| initialize["rootPath"].as_str().map(PathBuf::from)).into_iter().collect()
 }
 
-/// The path of each of `items` that has the `uri` of a file.
-pub(crate) fn paths(items: &[Value]) -> Vec<PathBuf> {
-    items.iter().filter_map(|item| uri::to_path(item["uri"].as_str()?)).collect()
-}
-
-/// The same for a list in JSON.
+/// The path of each item of `list` that has the `uri` of a file.
 pub(crate) fn paths_in(list: &Value) -> Vec<PathBuf> {
-    paths(list.as_array().map_or(&[], Vec::as_slice))
+    let items = list.as_array().into_iter().flatten();
+    items.filter_map(|item| uri::to_path(item["uri"].as_str()?)).collect()
 }

@@ -1,9 +1,6 @@
 //! What the server does with each message.
 
-use std::{
-    collections::HashSet,
-    path::{Path, PathBuf},
-};
+use std::{collections::HashSet, path::PathBuf};
 
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use lsp_types::{CodeActionKind, MessageType, ShowMessageParams};
@@ -138,7 +135,7 @@ impl Server {
                     return Ok(Value::Null);
                 };
                 let offered = actions(&self.session, &self.buffers, &path, &asked).into_iter();
-                let offered = offered.filter_map(|action| action.for_client(&self.client, &asked));
+                let offered = offered.filter_map(|action| action.for_client(&self.client));
                 Ok(offered.collect())
             }
             (_, "workspace/executeCommand") if params["command"] == APPLY_EDIT => {
@@ -183,7 +180,10 @@ impl Server {
             }
             "textDocument/didChange" => self.changed(parsed(params)?),
             "textDocument/didClose" => {
-                self.closed(&params::paths(std::slice::from_ref(&params["textDocument"])))
+                let closed = params["textDocument"]["uri"].as_str().and_then(uri::to_path);
+                let Some(path) = closed else { return Ok(()) };
+                self.buffers.close(&path);
+                self.session.closed(&path)
             }
             "workspace/didChangeWatchedFiles" => {
                 self.session.changed(&params::paths_in(&params["changes"]))
@@ -211,17 +211,6 @@ impl Server {
         paths.sort_unstable();
         paths.dedup();
         Ok(paths)
-    }
-
-    fn closed(&mut self, paths: &[PathBuf]) -> Checked {
-        paths.iter().for_each(|path| self.buffers.close(path));
-        let is_outside = |path: &Path| !self.roots.iter().any(|root| path.starts_with(root));
-        if paths.iter().any(|path| is_outside(path))
-            && self.published.iter().any(|path| is_outside(path))
-        {
-            return self.start_anew();
-        }
-        self.session.changed(paths)
     }
 
     fn watch_files(&mut self) {
@@ -268,12 +257,8 @@ impl Server {
             if findings.is_empty() && !self.published.remove(&path) {
                 continue;
             }
-            let document = self.buffers.document(&path);
-            let version = document.as_ref().and_then(|document| document.version);
-            let Some(uri) = document.map(|document| document.uri).or_else(|| uri::from_path(&path))
-            else {
-                continue;
-            };
+            let version = self.buffers.document(&path).and_then(|document| document.version);
+            let Some(uri) = self.buffers.uri_of(&path) else { continue };
             let mut params =
                 json!({ "uri": uri, "diagnostics": diagnostics(&self.buffers, findings) });
             if let Some(version) = version {

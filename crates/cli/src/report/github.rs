@@ -16,7 +16,7 @@ pub(super) fn write(out: &mut dyn Write, findings: &[Finding]) -> io::Result<()>
                 write!(out, "endColumn={},", place.end_column())?;
             }
         }
-        writeln!(out, "title={}::{}", finding.code(), escape(&super::full_message(finding)))?;
+        writeln!(out, "title={}::{}", finding.code(), escape(&finding.full_message()))?;
     }
     Ok(())
 }

@@ -6,6 +6,8 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use touchpaper::{Finding, Location};
 use touchpaper_core::one_line;
 
+use crate::output;
+
 pub(super) fn write(out: &mut dyn Write, findings: &[Finding], colour: bool) -> io::Result<()> {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() }.term_width(200);
     for finding in findings {
@@ -19,11 +21,14 @@ pub(super) fn write(out: &mut dyn Write, findings: &[Finding], colour: bool) -> 
         if let Some(key) = finding.key().filter(|key| !finding.message().contains(key)) {
             group = group.element(Level::NOTE.with_name("key").message(key));
         }
+        if let Some(names) = finding.environment_list() {
+            group = group.element(Level::NOTE.with_name("in").message(names));
+        }
         if let Some(help) = finding.help() {
             group = group.element(Level::HELP.message(help));
         }
         for line in renderer.render(&[group]).lines().filter(|line| !is_empty_origin(line)) {
-            writeln!(out, "{line}")?;
+            output::write_line(out, line)?;
         }
         writeln!(out)?;
     }

@@ -32,6 +32,7 @@ pub(crate) struct Summary<'a> {
     findings: &'a [Finding],
     /// How many files hold or read user data.
     files: usize,
+    node_groups: usize,
     unchecked: usize,
     not_checked: &'a [NotChecked],
     fixed: usize,
@@ -46,6 +47,7 @@ impl<'a> Summary<'a> {
         Self {
             findings: report.findings(),
             files: report.files(),
+            node_groups: report.nodes(),
             unchecked: report.not_checked().len(),
             not_checked: report.not_checked(),
             fixed,
@@ -58,7 +60,9 @@ impl<'a> Summary<'a> {
         self.notes.iter().for_each(|note| output::say("note", note));
         let listed = if self.lists_unchecked { self.not_checked } else { &[] };
         let list = |out: &mut dyn io::Write| {
-            listed.iter().try_for_each(|place| writeln!(out, "not checked: {place}"))
+            listed
+                .iter()
+                .try_for_each(|place| output::write_line(out, &format!("not checked: {place}")))
         };
         match format {
             Format::Json => output::eprint(|out| writeln!(out, "{self}")),
@@ -86,13 +90,12 @@ impl fmt::Display for Summary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let errors = self.findings.iter().filter(|finding| finding.is_error()).count();
         let fixable = self.findings.iter().filter(|finding| finding.edit().is_some()).count();
-        write!(
-            f,
-            "Checked {}: {}, {}",
-            count(self.files, "file"),
-            count(errors, "error"),
-            count(self.findings.len() - errors, "warning")
-        )?;
+        write!(f, "Checked {}", count(self.files, "file"))?;
+        if self.node_groups > 0 {
+            write!(f, " with {}", count(self.node_groups, "node group"))?;
+        }
+        let warnings = self.findings.len() - errors;
+        write!(f, ": {}, {}", count(errors, "error"), count(warnings, "warning"))?;
         for (number, what) in [(self.fixed, "fixed"), (fixable, "fixable with --fix")] {
             if number > 0 {
                 write!(f, "; {number} {what}")?;
@@ -118,12 +121,4 @@ pub(crate) fn findings_to_stderr(findings: &[Finding]) {
 
 fn has_colour(stream: &impl anstream::stream::RawStream) -> bool {
     anstream::AutoStream::choice(stream) != anstream::ColorChoice::Never
-}
-
-/// The message with its help, for formats that have one field for both.
-fn full_message(finding: &Finding) -> String {
-    match finding.help() {
-        Some(help) => format!("{}\nhelp: {help}", finding.message()),
-        None => finding.message().to_owned(),
-    }
 }

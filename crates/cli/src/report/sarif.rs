@@ -87,9 +87,9 @@ impl Results<'_> {
             "ruleId": finding.code(),
             "ruleIndex": self.rules.keys().position(|code| *code == finding.code()),
             "level": finding.severity(),
-            "message": message(&super::full_message(finding)),
+            "message": message(&finding.full_message()),
             "locations": Vec::from_iter(finding.location().map(location)),
-            "properties": { "stage": finding.stage(), "key": finding.key() },
+            "properties": { "stage": finding.stage(), "key": finding.key(), "environments": Vec::from_iter(finding.environments()) },
         });
         if let Some(related) = finding.related() {
             result["relatedLocations"] = json!([location(related)]);

@@ -14,7 +14,7 @@ error[unknown-setting]: `settings.kubernetes.max-pod` is not a setting, so the n
   |
   = help: did you mean `max-pods`?
 
-Checked 1 file: 1 error, 0 warnings.
+Checked 1 file with 1 node group: 1 error, 0 warnings.
 ";
     assert_eq!(ran.stdout, expected);
 }

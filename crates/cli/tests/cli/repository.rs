@@ -14,7 +14,7 @@ fn only_user_data_is_judged() {
         (".deploy/nodes.toml", TYPO),
     ]);
     assert_eq!(sandbox.findings(""), [".deploy/nodes.toml:2 unknown-setting"]);
-    sandbox.run("check").ends(1, "Checked 1 file: 1 error");
+    sandbox.run("check").ends(1, "Checked 1 file with 1 node group: 1 error");
 }
 
 #[test]

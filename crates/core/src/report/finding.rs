@@ -117,6 +117,7 @@ impl Finding {
             if is_same {
                 kept.environments.append(&mut later.environments);
                 kept.edit.take_if(|edit| later.edit.as_ref() != Some(edit));
+                kept.suggestion.take_if(|edit| later.suggestion.as_ref() != Some(edit));
             }
             is_same
         });
@@ -140,6 +141,27 @@ impl Finding {
     /// How to correct it, on one line.
     pub fn help(&self) -> Option<&str> {
         self.help.as_deref()
+    }
+
+    /// The environments in which it holds, as a list for people.
+    #[doc(hidden)]
+    pub fn environment_list(&self) -> Option<String> {
+        const MOST_NAMED: usize = 8;
+        let named: Vec<_> = self.environments().take(MOST_NAMED).map(one_line).collect();
+        match self.environments.len() - named.len() {
+            _ if named.is_empty() => None,
+            0 => Some(named.join(", ")),
+            more => Some(format!("{}, and {more} more", named.join(", "))),
+        }
+    }
+
+    /// The message, the environments and the help, for a report that has one field for them all.
+    #[doc(hidden)]
+    pub fn full_message(&self) -> String {
+        let mut lines = vec![self.message().to_owned()];
+        lines.extend(self.environment_list().map(|names| format!("in: {names}")));
+        lines.extend(self.help().map(|help| format!("help: {help}")));
+        lines.join("\n")
     }
 
     /// The correction, where its meaning is certain.
@@ -169,10 +191,10 @@ impl Finding {
         self.opening.as_deref().map(|opening| (&*opening.file, opening.line_start))
     }
 
-    /// The same finding, for a correction that has turned out not to be safe.
+    /// The same finding, for text that it has turned out not to be safe to edit.
     #[doc(hidden)]
     pub fn without_edit(self) -> Self {
-        Self { edit: None, ..self }
+        Self { edit: None, suggestion: None, ..self }
     }
 
     /// Whether a `# touchpaper: allow(CODE)` comment covers it.

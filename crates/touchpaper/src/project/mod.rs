@@ -40,7 +40,7 @@ mod view;
 use std::{fmt, path::Path, sync::Arc};
 
 pub use error::ProjectError;
-pub use fix::{Fixed, FixedFile};
+pub use fix::{Fixed, FixedFile, Offer, OfferKind};
 pub use selection::Selection;
 pub use session::Session;
 use touchpaper_files::{Confined, path::name_of};
@@ -94,11 +94,19 @@ impl Project {
 
     /// Checks what is selected. The rest of its project supplies its context.
     ///
+    /// A finding has an edit only if [`fix`](Self::fix) would make it.
+    ///
     /// # Errors
     ///
     /// If a selected file or a `touchpaper.toml` cannot be read.
     pub fn check(&self, selection: &Selection) -> Result<Report, ProjectError> {
-        self.check_with(self.files.clone(), selection)
+        let mut report = self.check_with(self.files.clone(), selection)?;
+        if selection.has_pipe(&*self.files) {
+            fix::withdraw(&mut report, |_| true);
+        }
+        let check = |overlay| self.check_with(Arc::new(overlay), selection);
+        fix::withdraw_unsafe(&self.files, &mut report, &check)?;
+        Ok(report)
     }
 
     /// The node groups that the selection describes or is a part of, as far as they are known.
@@ -142,7 +150,8 @@ impl Project {
         if selection.has_pipe(&*self.files) {
             return Err(ProjectError::new("what comes through a pipe cannot be fixed"));
         }
-        fix::fix(&self.files, |overlay| self.check_with(Arc::new(overlay), selection))
+        let before = self.check_with(self.files.clone(), selection)?;
+        fix::fix(&self.files, &before, &|overlay| self.check_with(Arc::new(overlay), selection))
     }
 
     fn check_with(

@@ -6,6 +6,7 @@ use std::{
 };
 
 use touchpaper_core::{Finding, Location};
+use touchpaper_files::Dependency;
 use touchpaper_format::Naming;
 
 use super::{error::ProjectError, job::Job, survey::Survey};
@@ -55,7 +56,7 @@ impl Survey {
 
     pub(crate) fn report(&self, standing: &[Arc<Job>]) -> Report {
         let mut report = Report { notes: self.notes.clone(), ..Report::default() };
-        let shared = judged_by_several(standing);
+        let shared = read_by_several(standing);
         let has_bottlerocket = standing
             .iter()
             .any(|job| job.outcome.has_substance() && !self.only_lacks_an_object(job));
@@ -145,10 +146,12 @@ fn is_environment(name: &str, wanted: &str) -> bool {
     })
 }
 
-fn judged_by_several(standing: &[Arc<Job>]) -> HashSet<&str> {
-    let mut judges = HashMap::<&str, usize>::new();
-    for name in standing.iter().flat_map(|job| &job.dependencies.judged) {
-        *judges.entry(name).or_default() += 1;
+fn read_by_several(standing: &[Arc<Job>]) -> HashSet<&str> {
+    let mut readers = HashMap::<&str, usize>::new();
+    for asked in standing.iter().flat_map(|job| job.dependencies.answers.keys()) {
+        if let Dependency::Content(name) = asked {
+            *readers.entry(name).or_default() += 1;
+        }
     }
-    judges.into_iter().filter(|(_, count)| *count > 1).map(|(name, _)| name).collect()
+    readers.into_iter().filter(|(_, count)| *count > 1).map(|(name, _)| name).collect()
 }

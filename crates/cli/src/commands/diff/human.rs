@@ -3,35 +3,47 @@
 use std::io::{self, Write};
 
 use touchpaper::{Change, ChangeKind, Diff, NodeDiff, Upgrade};
+use touchpaper_core::one_line;
 
 use super::words;
+use crate::output;
 
 pub(super) fn write(out: &mut dyn Write, diff: &Diff) -> io::Result<()> {
-    if let Some(summary) = words::summary(diff) {
-        writeln!(out, "{summary}\n")?;
+    let touched = words::touched(diff);
+    let not_compared = diff.not_compared().iter().map(|place| format!("not compared: {place}"));
+    let mut paragraphs = vec![vec![words::headline(diff)], not_compared.collect()];
+    for (environment, nodes) in words::by_environment(touched.iter().map(|node| (*node, *node))) {
+        let mut lines = Vec::from_iter(environment.map(|name| format!("In {name}:")));
+        let indentation = if environment.is_some() { "  " } else { "" };
+        let described = nodes.into_iter().flat_map(describe);
+        lines.extend(described.map(|line| format!("{indentation}{line}")));
+        paragraphs.push(lines);
     }
-    for node in diff.nodes() {
-        writeln!(out, "{}: {}", node.name(), words::headline(node))?;
-        for reason in node.because() {
-            writeln!(out, "  because {reason}")?;
+    let late = words::decided_at_launch(&touched).into_iter();
+    let late = late.map(|key| format!("? {key}: decided at launch"));
+    paragraphs.push(late.chain(words::untouched(diff)).collect());
+
+    for (index, lines) in paragraphs.iter().filter(|lines| !lines.is_empty()).enumerate() {
+        if index > 0 {
+            writeln!(out)?;
         }
-        for change in node.changes() {
-            write_change(out, node, change)?;
-        }
-        if let Some(upgrade) = node.upgrade() {
-            write_upgrade(out, upgrade)?;
-        }
-    }
-    for key in words::decided_at_launch(diff) {
-        writeln!(out, "? {key}: decided at launch")?;
-    }
-    for file in diff.not_compared() {
-        writeln!(out, "not compared: {file}")?;
+        lines.iter().try_for_each(|line| output::write_line(out, &one_line(line)))?;
     }
     Ok(())
 }
 
-fn write_change(out: &mut dyn Write, node: &NodeDiff, change: &Change) -> io::Result<()> {
+fn describe(node: &NodeDiff) -> Vec<String> {
+    let mut lines = vec![format!("{}: {}", node.name(), words::verdict(node))];
+    lines.extend(node.because().iter().map(|reason| format!("  because {reason}")));
+    lines.extend(node.changes().iter().map(|change| describe_change(node, change)));
+    lines.extend(node.upgrade().into_iter().flat_map(describe_upgrade));
+    if node.has_floating_image() {
+        lines.push(format!("  note: {}", words::FLOATING_IMAGE));
+    }
+    lines
+}
+
+fn describe_change(node: &NodeDiff, change: &Change) -> String {
     let sign = match change.kind() {
         ChangeKind::Added => '+',
         ChangeKind::Removed => '-',
@@ -45,20 +57,18 @@ fn write_change(out: &mut dyn Write, node: &NodeDiff, change: &Change) -> io::Re
     };
     let cost = change.cost().filter(|_| !node.has_known_delivery());
     let cost = cost.map(|cost| format!("  [{cost}]")).unwrap_or_default();
-    writeln!(out, "  {sign} {}: {values}{cost}", change.key())
+    format!("  {sign} {}: {values}{cost}", change.key())
 }
 
-fn write_upgrade(out: &mut dyn Write, upgrade: &Upgrade) -> io::Result<()> {
-    writeln!(out, "  image: {} -> {}", upgrade.old_image(), upgrade.new_image())?;
+fn describe_upgrade(upgrade: &Upgrade) -> Vec<String> {
+    let mut lines = vec![format!("  image: {} -> {}", upgrade.old_image(), upgrade.new_image())];
     for (verb, findings) in [("brings", upgrade.brings()), ("ends", upgrade.ends())] {
-        for finding in findings {
-            writeln!(out, "    {verb} {}", words::finding(finding))?;
-        }
+        lines.extend(findings.iter().map(|found| format!("    {verb} {}", words::finding(found))));
     }
     for default in upgrade.defaults() {
         let [old, new] =
             [default.old_value(), default.new_value()].map(|value| value.unwrap_or("(unset)"));
-        writeln!(out, "    default of {}: {old} -> {new}", default.key())?;
+        lines.push(format!("    default of {}: {old} -> {new}", default.key()));
     }
-    Ok(())
+    lines
 }

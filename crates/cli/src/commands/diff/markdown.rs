@@ -1,68 +1,150 @@
 //! A difference, for a comment on a pull request.
 
-use std::io::{self, Write};
+use std::{
+    collections::HashSet,
+    io::{self, Write},
+};
 
-use touchpaper::{Change, Diff, NodeDiff, NotCompared, Upgrade};
+use touchpaper::{Change, Diff, NodeDiff, Upgrade};
 
-use super::words;
+use super::{
+    markup::{cell, code, prose},
+    words,
+};
+use crate::output::{self, count};
+
+/// GitHub takes 65,536 characters in a comment. The rest is left for a marker or a title.
+const MOST_BYTES: usize = 65_000;
+/// For each list that is not about one node group.
+const LIST_BYTES: usize = 8_000;
+/// For each list or table that is.
+const GROUP_BYTES: usize = 10_000;
+const LEFT_OUT: &str = "Some details did not fit here. `touchpaper diff` prints them all.\n\n";
 
 pub(super) fn write(out: &mut dyn Write, diff: &Diff) -> io::Result<()> {
-    if let Some(summary) = words::summary(diff) {
-        writeln!(out, "### {summary}\n")?;
-    }
-    for node in diff.nodes() {
-        write_node(out, node)?;
-    }
-    let late: Vec<_> = words::decided_at_launch(diff).into_iter().map(code).collect();
+    let touched = words::touched(diff);
+    let start = format!("### {}\n\n{}{}", words::headline(diff), not_compared(diff), errors(diff));
+    let late = words::decided_at_launch(&touched).into_iter();
+    let late = list(late.map(code), LIST_BYTES);
+    let mut end = String::new();
     if !late.is_empty() {
-        writeln!(out, "Decided at launch: {}\n", late.join(", "))?;
+        end = format!("<details><summary>Decided at launch</summary>\n\n{late}</details>\n\n");
     }
-    if !diff.not_compared().is_empty() {
-        writeln!(out, "Not compared:\n")?;
-        let line = |file: &NotCompared| {
-            format!("{}: {} ({})", code(file.file()), prose(file.reason()), prose(file.help()))
-        };
-        write_list(out, diff.not_compared().iter().map(line).collect())?;
-    }
-    Ok(())
+    end.extend(words::untouched(diff).map(|sentences| sentences + "\n"));
+
+    let groups = groups(
+        &touched,
+        MOST_BYTES - output::written_length(&start) - output::written_length(&end),
+    );
+    let whole = start + &groups + &end;
+    whole.trim_end().lines().try_for_each(|line| output::write_line(out, line))
 }
 
-fn write_node(out: &mut dyn Write, node: &NodeDiff) -> io::Result<()> {
-    let (name, headline) = (code(node.name()), words::headline(node));
-    if words::is_replaced_with_the_same_meaning(node) {
-        writeln!(out, "> **{name}: {headline}**\n")?;
-    } else {
-        writeln!(out, "**{name}**: {headline}\n")?;
-    }
-    write_list(out, node.because().iter().map(|reason| prose(reason)).collect())?;
-    if !node.changes().is_empty() {
-        write_changes(out, node)?;
-    }
-    node.upgrade().map_or(Ok(()), |upgrade| write_upgrade(out, upgrade))
+fn not_compared(diff: &Diff) -> String {
+    let items = diff.not_compared().iter().map(|place| {
+        format!("{}: {} ({})", code(place.file()), prose(place.reason()), prose(place.help()))
+    });
+    titled("Not compared", list(items, LIST_BYTES))
 }
 
-fn write_changes(out: &mut dyn Write, node: &NodeDiff) -> io::Result<()> {
-    let cell = |text: &str| code(text).replace('|', "\\|");
-    let value = |change: &Change, value: Option<&str>| {
-        value.map_or(if change.is_secret() { "*secret*" } else { "" }.into(), cell)
+fn errors(diff: &Diff) -> String {
+    let errors = diff.report().findings().iter().filter(|finding| finding.is_error());
+    let items = errors.map(|error| match error.location() {
+        Some(place) => format!("{}: {}", code(&place.to_string()), prose(error.message())),
+        None => prose(error.message()),
+    });
+    titled("Errors", list(items, LIST_BYTES))
+}
+
+fn titled(title: &str, text: String) -> String {
+    if text.is_empty() { text } else { format!("#### {title}\n\n{text}") }
+}
+
+fn heading(environment: Option<&str>) -> String {
+    format!(
+        "#### {}\n\n",
+        environment.map_or("Node groups".to_owned(), |name| format!("In {}", code(name)))
+    )
+}
+
+/// As much of `nodes` as fits in `room`. No group's details take the place of another's verdict.
+fn groups(nodes: &[&NodeDiff], room: usize) -> String {
+    // The last two sentences need room too.
+    let mut room = room.saturating_sub(LEFT_OUT.len() + 100);
+    let mut fits = |text: &str| {
+        room.checked_sub(output::written_length(text)).map(|left| room = left).is_some()
     };
-    let shows_cost = !node.has_known_delivery();
-    let (heading, rule) = if shows_cost { (" Cost |", "---|") } else { ("", "") };
-    writeln!(out, "| Setting | Change | Old | New |{heading}\n|---|---|---|---|{rule}")?;
-    for change in node.changes() {
-        let (old, new) = (value(change, change.old_value()), value(change, change.new_value()));
-        write!(out, "| {} | {} | {old} | {new} |", cell(change.key()), change.kind())?;
-        if shows_cost {
-            write!(out, " {} |", change.cost().unwrap_or("not known"))?;
+    let mut environments = HashSet::new();
+    let mut shown = Vec::new();
+    for node in nodes {
+        let is_first = environments.insert(node.environment());
+        let verdict = verdict(node);
+        if is_first && !fits(&heading(node.environment())) || !fits(&verdict) {
+            break;
         }
-        writeln!(out)?;
+        shown.push((*node, verdict));
     }
-    writeln!(out)
+    let (unlisted, mut is_whole) = (nodes.len() - shown.len(), true);
+    for (node, text) in &mut shown {
+        let details = details(node);
+        if fits(&details) {
+            *text += &details;
+        } else {
+            is_whole = false;
+        }
+    }
+
+    let mut text = String::new();
+    let has_headings = environments.iter().any(Option::is_some);
+    for (environment, groups) in words::by_environment(shown) {
+        if has_headings {
+            text += &heading(environment);
+        }
+        text.extend(groups);
+    }
+    if unlisted > 0 {
+        text += &format!("The change reaches {} more. ", count(unlisted, "node group"));
+    }
+    if unlisted > 0 || !is_whole {
+        text += LEFT_OUT;
+    }
+    text
 }
 
-fn write_upgrade(out: &mut dyn Write, upgrade: &Upgrade) -> io::Result<()> {
-    let (old, new) = (code(upgrade.old_image()), code(upgrade.new_image()));
-    writeln!(out, "The image goes from {old} to {new}.\n")?;
+fn verdict(node: &NodeDiff) -> String {
+    let (name, verdict) = (code(node.name()), words::verdict(node));
+    if node.gains_nothing() {
+        format!("> **{name}**: **{verdict}**\n\n")
+    } else {
+        format!("**{name}**: {verdict}\n\n")
+    }
+}
+
+fn details(node: &NodeDiff) -> String {
+    let floating = node.has_floating_image().then(|| words::FLOATING_IMAGE.to_owned());
+    let reasons = node.because().iter().map(|reason| prose(reason)).chain(floating);
+    list(reasons, GROUP_BYTES) + &changes(node) + &node.upgrade().map(upgrade).unwrap_or_default()
+}
+
+fn changes(node: &NodeDiff) -> String {
+    if node.changes().is_empty() {
+        return String::new();
+    }
+    let shows_cost = !node.has_known_delivery();
+    let row = |change: &Change| {
+        let absent = if change.is_secret() { "*secret*" } else { "" };
+        let [old, new] =
+            [change.old_value(), change.new_value()].map(|value| value.map_or(absent.into(), cell));
+        let cost = change.cost().unwrap_or("not known");
+        let cost = if shows_cost { format!(" {cost} |") } else { String::new() };
+        format!("| {} | {} | {old} | {new} |{cost}\n", cell(change.key()), change.kind())
+    };
+    let (title, rule) = if shows_cost { (" Cost |", "---|") } else { ("", "") };
+    let rows = lines_within(node.changes().iter().map(row), GROUP_BYTES);
+    format!("| Setting | Change | Old | New |{title}\n|---|---|---|---|{rule}\n{rows}")
+}
+
+fn upgrade(upgrade: &Upgrade) -> String {
     let mut items = Vec::new();
     for (verb, findings) in [("Brings", upgrade.brings()), ("Ends", upgrade.ends())] {
         items.extend(
@@ -74,25 +156,22 @@ fn write_upgrade(out: &mut dyn Write, upgrade: &Upgrade) -> io::Result<()> {
             .map(|value| value.map_or("unset".into(), code));
         items.push(format!("The default of {} goes from {old} to {new}", code(&default.key())));
     }
-    write_list(out, items)
+    let (old, new) = (code(upgrade.old_image()), code(upgrade.new_image()));
+    format!("The image goes from {old} to {new}.\n\n{}", list(items.into_iter(), GROUP_BYTES))
 }
 
-fn write_list(out: &mut dyn Write, items: Vec<String>) -> io::Result<()> {
-    for item in &items {
-        writeln!(out, "- {item}")?;
+fn list(items: impl Iterator<Item = String>, room: usize) -> String {
+    lines_within(items.map(|item| format!("- {item}\n")), room)
+}
+
+/// A paragraph of as many of `lines` as fit in `room`, with the number of the others.
+fn lines_within(mut lines: impl Iterator<Item = String>, room: usize) -> String {
+    let mut text = String::new();
+    while let Some(line) = lines.next() {
+        if text.len() + line.len() > room {
+            return format!("{text}\nAnd {} more.\n\n", 1 + lines.count());
+        }
+        text += &line;
     }
-    if items.is_empty() { Ok(()) } else { writeln!(out) }
-}
-
-/// A sentence that may hold a name of the user's. Its code spans stay, unless it has other markup.
-fn prose(text: &str) -> String {
-    if text.contains(['<', '[', '*', '@', '\\']) { code(text) } else { text.to_owned() }
-}
-
-/// A code span, in which nothing is markup. Its fence is longer than any run of backticks inside.
-fn code(text: &str) -> String {
-    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or_default();
-    let (fence, space) =
-        ("`".repeat(longest + 1), if longest > 0 || text.is_empty() { " " } else { "" });
-    format!("{fence}{space}{text}{space}{fence}")
+    if text.is_empty() { text } else { text + "\n" }
 }

@@ -2,6 +2,7 @@
 
 mod human;
 mod markdown;
+mod markup;
 mod words;
 
 use std::{
@@ -77,7 +78,9 @@ impl FailOn {
     fn fails(self, diff: &Diff) -> bool {
         let is_at_fault: fn(&NodeDiff) -> bool = match self {
             Self::Change => NodeDiff::is_changed,
-            Self::Replacement => |node| matches!(node.rollout(), Rollout::Replaced | Rollout::Unknown),
+            Self::Replacement => {
+                |node| matches!(node.rollout(), Rollout::Replaced | Rollout::Unknown)
+            }
             Self::Meaning => |node| node.kind().is_some() || !node.is_complete(),
             Self::Never => return false,
         };
@@ -92,7 +95,8 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     let mut diff = match (&args.base, &args.new) {
         (Some(revision), _) => {
             args.read.start_threads();
-            project.diff_with_base(Revision::open(revision, old, Arc::new(args.read.disk()))?, old)?
+            project
+                .diff_with_base(Revision::open(revision, old, Arc::new(args.read.disk()))?, old)?
         }
         (None, Some(new)) => two_sides(&args, &project, old, new)?,
         (None, None) => plan(&project, old)?,
@@ -106,7 +110,10 @@ pub(crate) fn run(args: Args) -> Result<Status> {
         Format::Json => output::write_json(out, &diff),
         Format::Markdown => markdown::write(out, &diff),
     })?;
-    ensure!(!diff.is_broken(), "the new side has errors, so some nodes would not get their settings");
+    ensure!(
+        !diff.is_broken(),
+        "the new side has errors, so some nodes would not get their settings"
+    );
     Ok(Status::failed_if(args.fail_on.fails(&diff)))
 }
 
@@ -125,7 +132,11 @@ fn two_sides(args: &Args, project: &Project, old: &Path, new: &Path) -> Result<D
 }
 
 fn plan(project: &Project, path: &Path) -> Result<Diff> {
-    let compared = if path.is_dir() { Err(Error::NotAPlan) } else { project.diff_plan(&files::select_all(&[path])?) };
+    let compared = if path.is_dir() {
+        Err(Error::NotAPlan)
+    } else {
+        project.diff_plan(&files::select_all(&[path])?)
+    };
     match compared {
         Err(Error::NotAPlan) => bail!(
             "{} is not a plan from `terraform show -json`, so give <NEW> or --base to compare it with",

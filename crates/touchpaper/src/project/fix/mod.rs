@@ -1,7 +1,10 @@
 //! Applies corrections in memory, and keeps those that a new check bears out.
 
+mod guard;
+mod offers;
+
 use std::{
-    collections::{BTreeMap, HashMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
     fmt,
     path::{Path, PathBuf},
     sync::Arc,
@@ -9,11 +12,13 @@ use std::{
 
 use touchpaper_files::Files;
 
+use self::guard::Subject;
+pub use self::offers::{Offer, OfferKind};
 use super::{
     error::ProjectError,
     overlay::{Overlay, identity},
 };
-use crate::{Edit, Finding, Location, Report};
+use crate::{Edit, Finding, Report};
 
 /// One correction can uncover another, but never for long.
 const MOST_ROUNDS: usize = 8;
@@ -31,6 +36,7 @@ pub struct Fixed {
 /// The whole new content of one file. `Debug` does not show it, since it may hold secrets.
 #[derive(Clone)]
 pub struct FixedFile {
+    name: String,
     path: PathBuf,
     bytes: Vec<u8>,
 }
@@ -53,6 +59,11 @@ impl Fixed {
 }
 
 impl FixedFile {
+    /// The name by which findings refer to it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Its [real path](Files::real_path), so that a link stays a link.
     pub fn path(&self) -> &Path {
         &self.path
@@ -70,21 +81,6 @@ impl fmt::Debug for FixedFile {
     }
 }
 
-/// What stays the same about a finding when the text around it is edited.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Subject {
-    file: String,
-    code: &'static str,
-    key: String,
-}
-
-impl Subject {
-    fn of(finding: &Finding) -> Self {
-        let file = finding.location().map(Location::file).unwrap_or_default().to_owned();
-        Self { file, code: finding.code(), key: finding.key().unwrap_or_default().to_owned() }
-    }
-}
-
 /// One try at applying every correction that has not been ruled out.
 struct Attempt {
     overlay: Overlay,
@@ -93,11 +89,45 @@ struct Attempt {
     report: Report,
 }
 
+/// Checks the files with some of them changed.
+type Check<'c> = &'c dyn Fn(Overlay) -> Result<Report, ProjectError>;
+
+/// `before` is the report of `files` as they are.
 pub(super) fn fix(
     files: &Arc<dyn Files>,
-    check: impl Fn(Overlay) -> Result<Report, ProjectError>,
+    before: &Report,
+    check: Check<'_>,
 ) -> Result<Fixed, ProjectError> {
-    let before = check(Overlay::new(files.clone()))?;
+    Ok(harmless_attempt(files, before, check)?.into_fixed())
+}
+
+/// Takes from `report` each correction that [`fix`] would not make.
+pub(super) fn withdraw_unsafe(
+    files: &Arc<dyn Files>,
+    report: &mut Report,
+    check: Check<'_>,
+) -> Result<(), ProjectError> {
+    if report.findings.iter().all(|finding| finding.edit().is_none()) {
+        return Ok(());
+    }
+    let left = harmless_attempt(files, report, check)?.report.findings;
+    let left: HashSet<_> =
+        left.iter().filter(|finding| finding.edit().is_some()).map(Subject::of).collect();
+    withdraw(report, |finding| left.contains(&Subject::of(finding)));
+    Ok(())
+}
+
+/// Takes their corrections from some findings of `report`.
+pub(super) fn withdraw(report: &mut Report, is_unsafe: impl Fn(&Finding) -> bool) {
+    let judged = |finding| if is_unsafe(&finding) { finding.without_edit() } else { finding };
+    report.findings = std::mem::take(&mut report.findings).into_iter().map(judged).collect();
+}
+
+fn harmless_attempt(
+    files: &Arc<dyn Files>,
+    before: &Report,
+    check: Check<'_>,
+) -> Result<Attempt, ProjectError> {
     let untouched = || Attempt {
         overlay: Overlay::new(files.clone()),
         applied: Vec::new(),
@@ -112,13 +142,13 @@ pub(super) fn fix(
             }
             attempt.report = check(attempt.overlay.clone())?;
         }
-        let harmful = attempt.harmful(&before);
+        let harmful = guard::harmful(before, &attempt.applied, &attempt.report);
         if harmful.is_empty() {
-            return Ok(attempt.into_fixed());
+            return Ok(attempt);
         }
         ruled_out.extend(harmful);
     }
-    Ok(untouched().into_fixed())
+    Ok(untouched())
 }
 
 impl Attempt {
@@ -159,67 +189,17 @@ impl Attempt {
         Ok(self.applied.len() > applied_before)
     }
 
-    /// The corrections to blame for a finding that is new or has stayed, or for text that can no
-    /// longer be checked.
-    fn harmful(&self, before: &Report) -> HashSet<Subject> {
-        let mut expected = HashMap::<Subject, isize>::new();
-        for (findings, change) in [(&before.findings, 1), (&self.applied, -1)] {
-            findings
-                .iter()
-                .for_each(|finding| *expected.entry(Subject::of(finding)).or_default() += change);
-        }
-        let mut harmed: Vec<(&str, usize)> = Vec::new();
-        for finding in &self.report.findings {
-            let left = expected.entry(Subject::of(finding)).or_default();
-            *left -= 1;
-            if *left < 0 {
-                let places = finding.location().into_iter().chain(finding.related());
-                harmed.extend(places.map(|place| (place.file(), place.line())));
-            }
-        }
-        let mut unchecked = HashMap::<&str, isize>::new();
-        before
-            .not_checked
-            .iter()
-            .for_each(|place| *unchecked.entry(place.file()).or_default() += 1);
-        for place in &self.report.not_checked {
-            let left = unchecked.entry(place.file()).or_default();
-            *left -= 1;
-            if *left < 0 {
-                harmed.push((place.file(), place.line()));
-            }
-        }
-        self.blame(&harmed)
-    }
-
-    /// The corrections on the `harmed` lines. If there are none, those in the same files, or else all.
-    fn blame(&self, harmed: &[(&str, usize)]) -> HashSet<Subject> {
-        let lines: HashSet<_> = harmed.iter().copied().collect();
-        let files: HashSet<_> = harmed.iter().map(|(file, _)| *file).collect();
-        let suspects: [&dyn Fn(&Location) -> bool; 3] = [
-            &|place| lines.contains(&(place.file(), place.line())),
-            &|place| files.contains(place.file()),
-            &|_| !harmed.is_empty(),
-        ];
-        let blamed = |is_suspect: &&dyn Fn(&Location) -> bool| {
-            let applied =
-                self.applied.iter().filter(|finding| finding.location().is_some_and(is_suspect));
-            Some(applied.map(Subject::of).collect::<HashSet<_>>())
-                .filter(|blamed| !blamed.is_empty())
-        };
-        suspects.iter().find_map(blamed).unwrap_or_default()
-    }
-
     fn into_fixed(self) -> Fixed {
         let Self { overlay, applied, mut report } = self;
-        let left_alone = report.findings.iter().filter(|finding| finding.edit().is_some()).count();
-        if left_alone > 0 {
-            report.findings = report.findings.into_iter().map(Finding::without_edit).collect();
-            report.notes.push(format!(
-                "{left_alone} of the corrections would bring another fault, and were not made"
-            ));
-        }
-        let files = overlay.contents.into_iter().map(|(path, bytes)| FixedFile { path, bytes });
-        Fixed { files: files.collect(), edits: applied.len(), report }
+        withdraw(&mut report, |_| true);
+        let places = applied.iter().filter_map(Finding::location);
+        let names: BTreeSet<&str> = places.map(|place| place.file()).collect();
+        let names: BTreeMap<PathBuf, &str> =
+            names.into_iter().map(|name| (identity(&overlay, Path::new(name)), name)).collect();
+        let file = |(path, name): (PathBuf, &str)| {
+            let bytes = overlay.contents.get(&path)?.clone();
+            Some(FixedFile { name: name.to_owned(), path, bytes })
+        };
+        Fixed { files: names.into_iter().filter_map(file).collect(), edits: applied.len(), report }
     }
 }

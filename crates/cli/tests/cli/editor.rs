@@ -22,10 +22,14 @@ pub(crate) struct Editor {
 
 impl Editor {
     pub(crate) fn with(files: &[(&str, &str)]) -> Self {
+        Self::in_folder(Sandbox::with(files))
+    }
+
+    pub(crate) fn in_folder(sandbox: Sandbox) -> Self {
         let literals =
             json!({ "codeActionLiteralSupport": { "codeActionKind": { "valueSet": [] } } });
         let capabilities = json!({ "textDocument": { "codeAction": literals } });
-        Self::started(Sandbox::with(files), "", json!({ "capabilities": capabilities }))
+        Self::started(sandbox, "", json!({ "capabilities": capabilities }))
     }
 
     /// With the folder `root` as its workspace.

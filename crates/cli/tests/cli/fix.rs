@@ -135,3 +135,64 @@ fn the_owner_is_kept_and_a_split_hard_link_is_noted() {
     sandbox.run("check --fix").ends(0, "hard link");
     assert_eq!(owner(), before);
 }
+
+#[test]
+fn each_changed_file_is_named() {
+    let toml = "settings.kubernetes.max-pods = \"58\"\n";
+    let sandbox =
+        Sandbox::with(&[("a.toml", toml), ("b/c.toml", toml), ("d.toml", "settings.motd = 'a'")]);
+    assert_eq!(sandbox.run("check --fix").stderr, "fixed: a.toml\nfixed: b/c.toml\n");
+}
+
+#[test]
+fn only_what_will_be_fixed_is_called_fixable() {
+    let toml = "[settings.kubernetes]\nmax-pods = \"58\"\nreserved-cpus = 0\n";
+    let sandbox = Sandbox::with(&[("a.toml", toml)]);
+    sandbox.run("check").ends(1, "2 errors, 0 warnings; 1 fixable");
+    sandbox.run("check --fix").ends(1, "1 error, 0 warnings; 1 fixed.");
+    sandbox.pipe(toml, "check -").ends(1, "2 errors, 0 warnings.");
+}
+
+#[test]
+fn what_something_else_uses_too_is_left_alone() {
+    let toml = "settings.kernel.sysctl.a = 1\n";
+    let class = format!("{CLASS}  userData: |\n    {{{{- .Values.text | nindent 4 }}}}\n");
+    let values = format!("text: |\n  {toml}");
+    let map = |action: &str| {
+        format!(
+            "apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: a}}\ndata:\n  a: {{{{ {action} | quote }}}}\n"
+        )
+    };
+    let chart = [
+        ("Chart.yaml", "apiVersion: v2\nname: nodes\nversion: 1.0.0\n"),
+        ("values.yaml", &values),
+        ("templates/class.yaml", &class),
+    ];
+    let root = [
+        (
+            "a/main.tf",
+            "resource \"aws_launch_template\" \"a\" {\n  user_data = filebase64(\"../a.toml\")\n}\n",
+        ),
+        ("a.toml", toml),
+    ];
+    let object = |path: &str| {
+        format!("resource \"aws_s3_object\" \"a\" {{\n  content = file(\"{path}\")\n}}\n")
+    };
+    let generator = "configMapGenerator: [{name: a, files: [a.toml]}]\n".to_owned();
+    let cases: [(&[(&str, &str)], _); 6] = [
+        (&chart, ("templates/map.yaml", map(".Values.text"))),
+        (&chart, ("templates/map.yaml", map("toYaml .Values"))),
+        (&root, ("b/main.tf", object("../a.toml"))),
+        (&root, ("b/main.tf", object("${path.module}/../a.toml"))),
+        (&root, ("a/other.tf", object("../a.toml"))),
+        (&root, ("kustomization.yaml", generator)),
+    ];
+    touchpaper_conformance::cases::check_all(cases, |(files, (name, text))| {
+        let sandbox = Sandbox::with(files);
+        sandbox.run("check").ends(1, "1 fixable");
+        sandbox.write(name, &text);
+        let said = sandbox.run("check").stdout + &sandbox.run("check --fix").stdout;
+        let is_untouched = files.iter().all(|(name, text)| sandbox.read(name) == *text);
+        if is_untouched && !said.contains("fix") { Ok(()) } else { Err(format!("{name}: {text}")) }
+    });
+}

@@ -45,32 +45,6 @@ fn ranges_and_edits_count_utf_16() {
 }
 
 #[test]
-fn quick_fixes_correct_suggest_and_allow() {
-    let mut editor = Editor::with(&[("a.yaml", "")]);
-    let new_texts = |actions: Value| -> Vec<String> {
-        let edit = |action: &Value| {
-            action["edit"]["changes"].as_object().unwrap().values().next().unwrap()[0].clone()
-        };
-        actions
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|action| edit(action)["newText"].as_str().unwrap().to_owned())
-            .collect()
-    };
-    let class = |lines: &str| format!("{CLASS}  userData: |\n    [settings.kernel]\n{lines}");
-    let suggested = editor.at_caret("codeAction", "a.yaml", &class("    lock‸dwon = \"none\"\n"));
-    assert_eq!(new_texts(suggested), ["lockdown", "    # touchpaper: allow(unknown-setting)\n"]);
-    let certain = new_texts(editor.at_caret(
-        "codeAction",
-        "a.yaml",
-        &class("    sysctl.a = ‸1\n    sysctl.b = 2\n"),
-    ));
-    assert_eq!(certain[0], "\"1\"");
-    assert_eq!(certain[2], class("    sysctl.a = \"1\"\n    sysctl.b = \"2\"\n"));
-}
-
-#[test]
 fn hover_and_completion_work_in_every_carrier_while_typing() {
     let eksctl = "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nnodeGroups:\n- name: a\n  bottlerocket:\n    settings:\n";
     let mut editor = Editor::with(&[]);

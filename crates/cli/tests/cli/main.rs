@@ -5,6 +5,7 @@ mod cases;
 mod check;
 mod check_update;
 mod cloudformation;
+mod comment;
 mod diff;
 #[cfg(feature = "lsp")]
 mod editor;
@@ -28,6 +29,8 @@ mod modules;
 mod places;
 mod plans;
 mod project;
+#[cfg(feature = "lsp")]
+mod quick_fixes;
 mod recognition;
 mod reference;
 mod released;

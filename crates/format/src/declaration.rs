@@ -1,11 +1,12 @@
 //! What a format says about itself.
 
 use touchpaper_core::{Fault, Registry, Rule, Source, Span, rules};
-use touchpaper_fleet::{Diagnostics, launch};
+use touchpaper_fleet::{Diagnostics, JudgedGroup, launch};
 
 use crate::{
     Context, Description, Entry, File, Outline,
     manifest::{Document, Object},
+    options::KarpenterVersion,
     recognise::{Kind, Template},
 };
 
@@ -26,6 +27,10 @@ pub type ReadTemplate =
 /// Attributes the places at which something was found in a format's printed output to the files
 /// that it was made from.
 pub type TraceOrigins = for<'s> fn(Context<'s>, Source<'s>, &[Span]) -> Diagnostics;
+
+/// Says what its program does to the setting at these keys, if the group's user data had it and that
+/// is not to deliver it. The release is Karpenter's, if one is given.
+pub type Caveat = fn(&JudgedGroup, &[&str], Option<KarpenterVersion>) -> Option<String>;
 
 /// An input format. Start from [`Format::new`], and fill in the hooks that it needs.
 #[derive(Clone, Copy)]
@@ -53,6 +58,8 @@ pub struct Format {
     pub template: Option<ReadTemplate>,
     /// For each YAML file, once it has been judged.
     pub origins: Option<TraceOrigins>,
+    /// For each key that an editor offers.
+    pub caveat: Option<Caveat>,
 }
 
 /// How a format finds and evaluates its [entries](Entry).
@@ -93,6 +100,7 @@ impl Format {
             user_data: None,
             template: None,
             origins: None,
+            caveat: None,
         }
     }
 }

@@ -19,8 +19,8 @@ mod references;
 
 pub use context::{Context, Naming, Scope};
 pub use declaration::{
-    ByContent, ByName, DescribeDocuments, DescribeObjects, DescribeUserData, Format, Formats,
-    ReadTemplate, TraceOrigins,
+    ByContent, ByName, Caveat, DescribeDocuments, DescribeObjects, DescribeUserData, Format,
+    Formats, ReadTemplate, TraceOrigins,
 };
 pub use description::{Description, Unused};
 pub use entry::{Entry, Environment, Outline};

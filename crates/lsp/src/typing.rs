@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use lsp_types::{
-    CompletionItem, CompletionItemKind, CompletionTextEdit, Documentation, Hover, HoverContents,
-    MarkupContent, MarkupKind, Position, TextEdit,
+    CompletionItem, CompletionItemKind, CompletionItemTag, CompletionTextEdit, Documentation,
+    Hover, HoverContents, MarkupContent, MarkupKind, Position, TextEdit,
 };
 use touchpaper::{Completion, explain_rule, explain_setting, project::Session};
 
@@ -51,6 +51,9 @@ pub(crate) fn completions(
                 CompletionItemKind::PROPERTY
             }),
             documentation: Some(Documentation::String(completion.description().to_owned())),
+            detail: completion.caveat().map(str::to_owned),
+            // An editor strikes such an item through.
+            tags: completion.caveat().map(|_| vec![CompletionItemTag::DEPRECATED]),
             filter_text: Some(filter.to_owned()),
             text_edit: Some(CompletionTextEdit::Edit(edit)),
             ..CompletionItem::default()

@@ -59,6 +59,8 @@ mod compiler;
 mod completion;
 #[cfg(feature = "project")]
 mod diff;
+#[cfg(feature = "karpenter")]
+mod for_karpenter;
 #[cfg(feature = "project")]
 mod formats;
 #[cfg(feature = "project")]
@@ -91,6 +93,9 @@ pub use {
     touchpaper_fleet::Fact,
     touchpaper_format::options::{Facts, KarpenterVersion, Resolver, Role, Switch},
 };
+
+#[cfg(feature = "karpenter")]
+pub use {for_karpenter::KarpenterManifests, touchpaper_format_karpenter::NEWEST_KNOWN as NEWEST_KARPENTER};
 
 #[cfg(feature = "boot")]
 pub use touchpaper_boot::Boot;

@@ -1,7 +1,7 @@
 //! The finished user data of node groups.
 
 use touchpaper_core::{Fault, Finding, conceal};
-use touchpaper_fleet::{Visibility, rules::NOT_RENDERABLE};
+use touchpaper_fleet::{Fact, Visibility, rules::NOT_RENDERABLE};
 
 use crate::{Compiler, Error, Input, Inspection, Node, Report, UserData, compiler::Detail};
 
@@ -17,7 +17,7 @@ impl Compiler {
     ///
     /// # Errors
     ///
-    /// If any finding is an error, there is no group, a [`Fact`](crate::Fact) is lacking, or a part
+    /// If any finding is an error, there is no group, a [`Fact`] is lacking, or a part
     /// of the user data is not known.
     pub fn render(&self, inputs: impl IntoIterator<Item = Input>) -> Result<Rendered, Error> {
         Rendered::of(self.with_detail(Detail::PRINTED).inspect_inputs(inputs))
@@ -36,38 +36,8 @@ impl Compiler {
 }
 
 impl Rendered {
-    pub(crate) fn of(mut inspection: Inspection) -> Result<Self, Error> {
-        let report = &mut inspection.report;
-        for job in &inspection.jobs {
-            report.findings.extend(job.outcome.findings_when_rendered.iter().cloned());
-            report.notes.extend(job.outcome.notes_when_rendered.iter().cloned());
-        }
-        inspection.nodes.retain(|node| {
-            let reason = node.group().not_rendered;
-            report.notes.extend(reason.map(|why| {
-                conceal(&format!("`{}` is checked but not rendered: {why}", node.name()))
-            }));
-            reason.is_none()
-        });
-        if inspection.nodes.is_empty() {
-            report.notes.extend(report.not_checked.iter().take(3).map(ToString::to_string));
-        }
-        report.put_in_order();
-
-        let Inspection { nodes, mut report, .. } = inspection.require_nodes(Finding::is_error)?;
-        let mut lacks: Vec<_> =
-            nodes.iter().flat_map(|node| &node.group().missing_facts).copied().collect();
-        lacks.sort_unstable();
-        lacks.dedup();
-        if !lacks.is_empty() {
-            return Err(Error::Lacks(lacks));
-        }
-        if let Some((node, fault)) =
-            nodes.iter().find_map(|node| Some((node, what_is_unknown(node)?)))
-        {
-            report.findings.extend(node.sources().locate(vec![fault]));
-            return Err(Error::Invalid(report.into()));
-        }
+    pub(crate) fn of(inspection: Inspection) -> Result<Self, Error> {
+        let (nodes, report) = renderable(inspection, |_| true)?;
         Ok(Self {
             nodes: nodes.iter().map(|node| UserData::of_group(node.group())).collect(),
             report,
@@ -83,6 +53,50 @@ impl Rendered {
     pub fn report(&self) -> &Report {
         &self.report
     }
+}
+
+/// The groups to render, once nothing stands in the way. `is_needed` says which facts the result takes.
+pub(crate) fn renderable(
+    mut inspection: Inspection,
+    is_needed: fn(&Fact) -> bool,
+) -> Result<(Vec<Node>, Report), Error> {
+    let report = &mut inspection.report;
+    for job in &inspection.jobs {
+        report.findings.extend(job.outcome.findings_when_rendered.iter().cloned());
+        report.notes.extend(job.outcome.notes_when_rendered.iter().cloned());
+    }
+    inspection.nodes.retain(|node| {
+        let reason = node.group().not_rendered;
+        report.notes.extend(
+            reason.map(|why| {
+                conceal(&format!("`{}` is checked but not rendered: {why}", node.name()))
+            }),
+        );
+        reason.is_none()
+    });
+    if inspection.nodes.is_empty() {
+        report.notes.extend(report.not_checked.iter().take(3).map(ToString::to_string));
+    }
+    report.put_in_order();
+
+    let Inspection { nodes, mut report, .. } = inspection.require_nodes(Finding::is_error)?;
+    let mut lacks: Vec<_> = nodes
+        .iter()
+        .flat_map(|node| &node.group().missing_facts)
+        .copied()
+        .filter(is_needed)
+        .collect();
+    lacks.sort_unstable();
+    lacks.dedup();
+    if !lacks.is_empty() {
+        return Err(Error::Lacks(lacks));
+    }
+    if let Some((node, fault)) = nodes.iter().find_map(|node| Some((node, what_is_unknown(node)?)))
+    {
+        report.findings.extend(node.sources().locate(vec![fault]));
+        return Err(Error::Invalid(report.into()));
+    }
+    Ok((nodes, report))
 }
 
 /// The first unknown that keeps `node` from being rendered.

@@ -8,7 +8,10 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
-use touchpaper::{Compiler, Encoding, UserData};
+use touchpaper::{
+    Compiler, Encoding, UserData,
+    project::{Project, Selection},
+};
 
 use crate::{
     Status,
@@ -22,6 +25,7 @@ use crate::{
 Examples:
   touchpaper render node.yaml
   touchpaper render pools.yaml --out-dir user-data --encode gzip-base64
+  touchpaper render pools.yaml --for karpenter
   touchpaper render cluster.yaml --node workers --api-server https://api.example.com --cluster-ca ca.pem
   touchpaper render eks-anywhere.yaml --node md-0
   touchpaper render machines.yaml --role worker --hostname node-1 --bootstrap-payload payload.yaml")]
@@ -38,10 +42,19 @@ pub(crate) struct Args {
     /// toml, base64, gzip or gzip-base64
     #[arg(long, default_value = "toml", value_name = "ENCODING")]
     encode: Encoding,
+    /// Print the objects that deliver these settings, and not the user data
+    #[arg(long = "for", value_name = "LAUNCHER", conflicts_with_all = ["out_dir", "encode"])]
+    launcher: Option<Launcher>,
     #[command(flatten)]
     read: ReadOptions,
     #[command(flatten)]
     facts: FactOptions,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Launcher {
+    /// An EC2NodeClass and a NodePool for each node group
+    Karpenter,
 }
 
 pub(crate) fn run(args: Args) -> Result<Status> {
@@ -49,10 +62,14 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     let project = args.read.project_with(|compiler| {
         args.node.iter().fold(compiler.facts(facts).gzipped(args.encode.is_gzip()), Compiler::node)
     });
-    let rendered = match project.render(&files::select_all(&args.files)?) {
-            Ok(rendered) => rendered,
-            Err(error) => return super::refuse(error),
-        };
+    let selection = files::select_all(&args.files)?;
+    if let Some(Launcher::Karpenter) = args.launcher {
+        return print_for_karpenter(&project, &selection);
+    }
+    let rendered = match project.render(&selection) {
+        Ok(rendered) => rendered,
+        Err(error) => return super::refuse(error),
+    };
     report::to_stderr(rendered.report());
     match (&args.out_dir, rendered.nodes()) {
         (Some(folder), nodes) => write_all(folder, nodes, args.encode)?,
@@ -78,6 +95,16 @@ pub(crate) fn run(args: Args) -> Result<Status> {
             );
         }
     }
+    Ok(Status::Fine)
+}
+
+fn print_for_karpenter(project: &Project, selection: &Selection) -> Result<Status> {
+    let manifests = match project.render_for_karpenter(selection) {
+        Ok(manifests) => manifests,
+        Err(error) => return super::refuse(error),
+    };
+    report::to_stderr(manifests.report());
+    output::print(|out| out.write_all(manifests.as_yaml().as_bytes()))?;
     Ok(Status::Fine)
 }
 

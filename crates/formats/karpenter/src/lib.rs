@@ -1,6 +1,7 @@
 //! Karpenter: an EC2NodeClass with its NodePools, as the node will really get them.
 
 mod auto_mode;
+mod caveats;
 mod class;
 mod custom;
 mod delivery;
@@ -16,12 +17,15 @@ mod schema;
 mod selector;
 mod storage;
 mod user_data;
+mod writing;
 
 use touchpaper_format::{Context, Description, Format, manifest::Object, recognise::Kind};
 
 use class::Class;
 use pairing::{CLASS, POOL};
 pub use release::NEWEST_KNOWN;
+pub use rules::{DROPS, REFUSES};
+pub use writing::{LEFT_TO_USER, write};
 
 /// The format.
 pub static FORMAT: Format = Format {
@@ -40,6 +44,7 @@ pub static FORMAT: Format = Format {
         Kind::new("eks.amazonaws.com", auto_mode::KIND).common_name(),
     ],
     objects: Some(describe),
+    caveat: Some(caveats::of_setting),
     ..Format::new("karpenter")
 };
 

@@ -20,6 +20,7 @@ use crate::{
 pub(crate) const LABELS: &str = "kubernetes.node-labels";
 const SPEC_FIELDS: [&str; 3] = ["requirements", "taints", "startupTaints"];
 const CAPACITY_TYPE: &str = "karpenter.sh/capacity-type";
+pub(crate) const CLASS_LABEL: &str = "karpenter.k8s.aws/ec2nodeclass";
 const NODE_POOL: &str = "karpenter.sh/nodepool";
 pub(crate) const UNREGISTERED: &str = "karpenter.sh/unregistered";
 /// How the well-known labels of `karpenter.k8s.aws` start. Each release has had more of each kind.
@@ -85,7 +86,7 @@ pub(crate) fn lower<'d>(
     let name = |object: Object<'d>| object.value.find("metadata.name").and_then(Value::as_text);
     let own = [
         (NODE_POOL, pool.and_then(name)),
-        ("karpenter.k8s.aws/ec2nodeclass", name(class)),
+        (CLASS_LABEL, name(class)),
         (
             "karpenter.sh/do-not-sync-taints",
             karpenter.has(Change::DoNotSyncTaints).then(|| "true".into()),
@@ -218,7 +219,7 @@ fn is_well_known(key: &str) -> bool {
 }
 
 /// Whether the controller applies this label after the node has registered, and not in the user data.
-fn is_applied_later(karpenter: Karpenter, key: &str) -> bool {
+pub(crate) fn is_applied_later(karpenter: Karpenter, key: &str) -> bool {
     if karpenter.has(Change::FiltersKubernetesLabels) {
         return is_kubernetes_label(key);
     }

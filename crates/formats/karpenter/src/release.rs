@@ -87,6 +87,12 @@ const ONLY_V1: KarpenterVersion = KarpenterVersion::new(1, 1, 0);
 pub(crate) struct Karpenter(Option<KarpenterVersion>);
 
 impl Karpenter {
+    pub(crate) const NEWEST: Self = Self(Some(KarpenterVersion::LATEST));
+
+    pub(crate) fn given(version: Option<KarpenterVersion>) -> Self {
+        Self(version)
+    }
+
     pub(crate) fn of(cx: Context<'_>, class: Object<'_>) -> Self {
         let configured = || cx.defaults(class.span(), class.environment).karpenter_version;
         let given = cx.options.karpenter_version.or_else(configured);

@@ -9,7 +9,8 @@ macro_rules! class {
     };
 }
 
-pub(crate) static DROPS: Rule = Rule::warning(
+/// A value never reaches the node.
+pub static DROPS: Rule = Rule::warning(
     "karpenter-drops",
     Stage::Delivery,
     "Karpenter drops this key of `userData`, or invents a value beside it, and the node joins as if all were well. It \
@@ -22,7 +23,8 @@ pub(crate) static DROPS: Rule = Rule::warning(
 )
 .in_file("nodeclass.yaml");
 
-pub(crate) static REFUSES: Rule = Rule::error(
+/// Nothing launches.
+pub static REFUSES: Rule = Rule::error(
     "karpenter-refuses",
     Stage::Delivery,
     "Karpenter refuses or cannot decode this, and launches nothing from the class. It reads some \

@@ -21,24 +21,28 @@ pub(crate) struct Position {
     pub(crate) role: Role,
     /// Whether it is written as YAML rather than TOML.
     pub(crate) is_yaml: bool,
+    /// If not, it is a NodeSpec's own, and `keys` lead to it from the top of the spec.
+    pub(crate) is_setting: bool,
 }
 
 impl Position {
-    /// What is at byte `offset` of `text`, if that lies among Bottlerocket's settings.
+    /// What is at byte `offset` of `text`, if that lies among Bottlerocket's settings or in a NodeSpec.
     pub(crate) fn at(text: &str, offset: usize) -> Option<Self> {
         let offset = text.floor_char_boundary(offset);
         let start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
         let end = text[offset..].find(['\r', '\n']).map_or(text.len(), |length| offset + length);
         let (above, typed) = (&text[..start], text[start..offset].trim_start_matches('\u{feff}'));
-        let found = toml::path(above, typed).map(|path| (path, false));
-        let (Path { keys, word_length, role }, is_yaml) =
-            found.or_else(|| Some((yaml::path(text, above, typed)?, true)))?;
+        let in_toml = toml::path(above, typed).map(|path| (path, true));
+        let is_yaml = in_toml.is_none();
+        let (Path { keys, word_length, role }, is_setting) =
+            in_toml.or_else(|| yaml::path(text, above, typed))?;
         let word_start = offset - word_length;
         Some(Self {
             keys,
             word: word_start..word_end(&text[..end], word_start, offset),
             role,
             is_yaml,
+            is_setting,
         })
     }
 }

@@ -1,24 +1,34 @@
-//! A place in settings that are written as YAML, under a `settings` key.
+//! A place in YAML: in settings under a `settings` key, or in a NodeSpec's own fields.
 
 use super::line::{Path, Role, follow, indentation, split_unquoted, unquoted};
 
-/// `above` is all the lines of `text` before the place, and `typed` its own line up to it.
-pub(super) fn path(text: &str, above: &str, typed: &str) -> Option<Path> {
+/// With the path, whether it lies in the settings. `above` is all the lines of `text` before the place, and `typed` its own line up to it.
+pub(super) fn path(text: &str, above: &str, typed: &str) -> Option<(Path, bool)> {
     let (depth, content) = without_dash(typed);
     let mut path = follow(parents(above, depth), content, ':', None)?;
+    let is_in_nodespec = document_at(text, above.len()).contains("touchpaper/v");
     // eksctl has them in a `bottlerocket` block, and a NodeSpec at the top or in a pool.
     let is_settings =
         |at: &usize| match path.keys[..=*at].iter().map(String::as_str).collect::<Vec<_>>()[..] {
             [.., "bottlerocket", "settings"] => true,
-            ["settings"] | ["pools", _, "settings"] => text.contains("touchpaper/v"),
+            ["settings"] | ["pools", _, "settings"] => is_in_nodespec,
             _ => false,
         };
-    let settings = (0..path.keys.len()).find(is_settings)?;
-    path.keys.drain(..=settings);
+    let settings = (0..path.keys.len()).find(is_settings);
     if path.role == Role::Value && typed.ends_with(':') {
         return None;
     }
-    Some(path)
+    if let Some(settings) = settings {
+        path.keys.drain(..=settings);
+    }
+    (settings.is_some() || is_in_nodespec).then_some((path, settings.is_some()))
+}
+
+/// The document of `text` that holds the line which starts at byte `line`.
+fn document_at(text: &str, line: usize) -> &str {
+    let start = text[..line].rfind("\n---").unwrap_or(0);
+    let end = text[line..].find("\n---").map_or(text.len(), |length| line + length);
+    &text[start..end]
 }
 
 /// How deep the content of `line` stands, and that content.

@@ -139,6 +139,20 @@ impl Project {
         Rendered::of(Inspection::of(&survey, &graph))
     }
 
+    /// A class and a pool for each node group that the selection describes.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Compiler::render_for_karpenter`], and if a file cannot be read.
+    #[cfg(feature = "karpenter")]
+    pub fn render_for_karpenter(&self, selection: &Selection) -> Result<crate::KarpenterManifests, Error> {
+        let (survey, graph) =
+            self.evaluate(self.files.clone(), &selection.alone(None), Detail::PRINTED)?;
+        crate::KarpenterManifests::of(Inspection::of(&survey, &graph), |node| {
+            Ok(self.compiler_for(Path::new(node.file()))?)
+        })
+    }
+
     /// Works out the corrections whose meaning is certain. It writes nothing.
     ///
     /// A correction is kept only if a new check shows its finding gone, and no new one.

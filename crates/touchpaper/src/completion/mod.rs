@@ -1,5 +1,7 @@
 //! What an editor shows and offers at a place in a text.
 
+mod nodespec;
+
 use std::{collections::BTreeMap, ops::Range};
 
 use touchpaper_core::{Kind, Setting, Target, dotted};
@@ -7,7 +9,7 @@ use touchpaper_fleet::signs;
 use touchpaper_format::recognise;
 
 use crate::{
-    Compiler, Input,
+    Compiler, Input, Node,
     compiler::Detail,
     formats::FORMATS,
     position::{Position, Role, dotted_keys, unquoted},
@@ -20,6 +22,7 @@ pub struct Completion {
     range: Range<usize>,
     is_value: bool,
     description: String,
+    caveat: Option<String>,
 }
 
 impl Completion {
@@ -42,6 +45,11 @@ impl Completion {
     pub fn description(&self) -> &str {
         &self.description
     }
+
+    /// Why the setting would not take effect here, such as that Karpenter drops it.
+    pub fn caveat(&self) -> Option<&str> {
+        self.caveat.as_deref()
+    }
 }
 
 impl Compiler {
@@ -53,7 +61,8 @@ impl Compiler {
         text: &str,
         offset: usize,
     ) -> Option<(&Setting, Range<usize>)> {
-        let Position { keys, word, role, .. } = self.position(name, text, offset)?;
+        let position = self.position(name, text, offset);
+        let Position { keys, word, role, .. } = position.filter(|found| found.is_setting)?;
         let own = (role != Role::Value).then(|| unquoted(&text[word.clone()]));
         let keys: Vec<&str> = keys.iter().map(String::as_str).chain(own).collect();
         Some((self.registry().setting(&keys)?, word))
@@ -63,9 +72,15 @@ impl Compiler {
     /// and variant. The text may be half typed.
     pub fn completions(&self, name: &str, text: &str, offset: usize) -> Vec<Completion> {
         let Some(position) = self.position(name, text, offset) else { return Vec::new() };
-        let target = self.target_at(name, text, position.word.start);
+        let node = self.node_at(name, text, position.word.start);
+        let group = node.as_ref().map(Node::group);
+        let target =
+            group.map_or(self.options.target.or(self.defaults.target), |group| group.target);
         let keys: Vec<&str> = position.keys.iter().map(String::as_str).collect();
         let choices = match self.registry().setting(&keys) {
+            _ if !position.is_setting => {
+                nodespec::choices(self.registry(), &keys, position.role == Role::Value)
+            }
             // In YAML, an item of a list looks like a key until it has a colon.
             Some(setting)
                 if position.role == Role::Value || !matches!(setting.kind(), Kind::Tables) =>
@@ -75,7 +90,13 @@ impl Compiler {
             _ if position.role == Role::Value => Vec::new(),
             _ => self.keys_below(&keys, target, position.role == Role::Table),
         };
+        let version = self.options.karpenter_version.or(self.defaults.karpenter_version);
+        let caveat = |choice: &Choice| {
+            let keys = [&keys[..], &[choice.text.as_str()]].concat();
+            FORMATS.iter().find_map(|format| format.caveat?(group?, &keys, version))
+        };
         let spelled = |choice: Choice| Completion {
+            caveat: caveat(&choice),
             text: if choice.is_value || position.is_yaml {
                 choice.text
             } else {
@@ -97,18 +118,17 @@ impl Compiler {
         Position::at(text, offset).filter(|_| shows_signs && recognise::is_candidate(FORMATS, name))
     }
 
-    /// The target of the node that is described last before `offset`.
-    fn target_at(&self, name: &str, text: &str, offset: usize) -> Target {
+    /// The node group that is described last before `offset`.
+    fn node_at(&self, name: &str, text: &str, offset: usize) -> Option<Node> {
         // The line that is being typed may keep the rest from being read.
         let start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
         let end = text[offset..].find('\n').map_or(text.len(), |length| offset + length);
         let input = Input::new(name, [&text[..start], &text[end..]].concat()).discovered();
         let inspection = self.with_detail(Detail::SETTINGS).inspect_inputs([input]);
-        let nearest = inspection.nodes.iter().min_by_key(|node| {
+        inspection.nodes.into_iter().min_by_key(|node| {
             let at = node.sources().resolve(node.group().span).range().start;
             (at > start, at.abs_diff(start))
-        });
-        nearest.map_or(self.options.target.or(self.defaults.target), |node| node.group().target)
+        })
     }
 
     fn keys_below(&self, table: &[&str], target: Target, only_tables: bool) -> Vec<Choice> {
@@ -130,10 +150,7 @@ impl Compiler {
                 found.entry(key.clone()).or_insert(description);
             }
         }
-        found
-            .into_iter()
-            .map(|(text, description)| Choice { text, is_value: false, description })
-            .collect()
+        found.into_iter().map(|(text, description)| Choice::key(text, description)).collect()
     }
 }
 
@@ -141,6 +158,16 @@ struct Choice {
     text: String,
     is_value: bool,
     description: String,
+}
+
+impl Choice {
+    fn key(text: String, description: String) -> Self {
+        Self { text, is_value: false, description }
+    }
+
+    fn value(text: String, description: String) -> Self {
+        Self { text, is_value: true, description }
+    }
 }
 
 fn is_of_use(setting: &Setting, target: Target) -> bool {
@@ -156,10 +183,7 @@ fn values(setting: &Setting, target: Target) -> Vec<Choice> {
         texts.push(setting.example().to_owned());
     }
     let description = setting.description().into_owned();
-    texts
-        .into_iter()
-        .map(|text| Choice { text, is_value: true, description: description.clone() })
-        .collect()
+    texts.into_iter().map(|text| Choice::value(text, description.clone())).collect()
 }
 
 fn spellings(kind: &Kind, target: Target) -> Vec<String> {

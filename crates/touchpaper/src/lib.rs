@@ -95,7 +95,7 @@ pub use {
 };
 
 #[cfg(feature = "karpenter")]
-pub use {for_karpenter::KarpenterManifests, touchpaper_format_karpenter::NEWEST_KNOWN as NEWEST_KARPENTER};
+pub use for_karpenter::KarpenterManifests;
 
 #[cfg(feature = "boot")]
 pub use touchpaper_boot::Boot;

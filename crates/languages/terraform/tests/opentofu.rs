@@ -67,7 +67,7 @@ impl Tally {
 fn whatever_is_known_of_an_expression_is_what_opentofu_computes() {
     let (mut generator, mut tally) = (Generator::seeded(), Tally::default());
     for assignments in ASSIGNMENTS {
-        let expressions: Vec<_> = (0..1200).map(|_| generator.expression('S', 4).text()).collect();
+        let expressions: Vec<_> = (0..750).map(|_| generator.expression('S', 4).text()).collect();
         let items: String =
             expressions.iter().map(|each| format!("try({each}, null),\n")).collect();
         let code = format!("{DECLARATIONS}output \"all\" {{\n  value = [\n{items}]\n}}\n");

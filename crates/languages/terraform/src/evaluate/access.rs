@@ -22,6 +22,7 @@ impl<'s> Evaluator<'_, 's> {
         for key in keys {
             let key = self.evaluate(key);
             found = self.index(&found, &key, span);
+            self.scope.may_have_failed |= found.may_be_missing();
         }
         self.scope.has_failed |= found.is_absent();
         found

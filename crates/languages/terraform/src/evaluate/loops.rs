@@ -165,15 +165,32 @@ impl<'s> Evaluator<'_, 's> {
         let mut object = Object::default();
         for (key, value) in entries {
             let (key, value) = (self.evaluate(key), self.evaluate(value));
+            if self.constant(&key).is_none() {
+                self.may_replace(&mut object, &key, &value);
+            }
             self.put(&mut object, Item { key, value, conditions: Vec::new(), doubt: None });
         }
         self.whole(Node::new(Shape::Object(object), span, Vec::new()))
     }
 
+    /// A `key` that is not known may repeat an earlier one, and then its `value` wins.
+    fn may_replace(&mut self, object: &mut Object<'s>, key: &Term<'s>, value: &Term<'s>) {
+        if !self.afford(object.fields.len() * OVERHEAD) {
+            return object.fields.clear();
+        }
+        for (name, field) in &mut object.fields {
+            let is_repeated = self.equality(key, &Term::word(name, field.key), key.span);
+            if !matches!(is_repeated.shape, Shape::Boolean(false)) || key.as_parts().is_none() {
+                let inputs = self.inputs(("replaced", name), [key, value, &field.value]);
+                field.value = self.guessed(field.value.clone(), inputs, field.value.span);
+            }
+        }
+    }
+
     pub(crate) fn put(&mut self, object: &mut Object<'s>, item: Item<'s>) {
         let Item { key, value, conditions, doubt } = item;
         let Some(name) = self.constant(&key).filter(|_| doubt.is_none()) else {
-            object.open_with(self.inputs((&conditions, "key"), [&key]));
+            object.open_with(self.inputs((&conditions, "key"), [&key, &value]));
             doubt.into_iter().for_each(|count| object.open_with(count));
             return object.unnamed.push(value);
         };

@@ -114,6 +114,8 @@ pub(crate) struct Scope<'s> {
     pub(crate) is_path: bool,
     /// Whether it is certain to have asked for something that is not there.
     pub(crate) has_failed: bool,
+    /// Whether it has asked for something that may not be there, or that may fail.
+    pub(crate) may_have_failed: bool,
     /// Whether `try`, `can` or `lookup` would catch a key that is not there.
     pub(crate) has_fallback: bool,
 }

@@ -100,7 +100,11 @@ impl<'s> Evaluator<'_, 's> {
     /// A placeholder at `place` for all of `term`.
     pub fn hole(&self, term: &Term<'s>, place: Span) -> Part<'s> {
         let unknown = Unknown::new(place, term.reason).computed_from(self.fingerprint(term));
-        Part::Hole(self.sources.unknown(unknown))
+        let is_a_name = term.reference().and_then(|own| own.path.last()).is_some_and(|attribute| {
+            let last_word = attribute.rsplit('_').next().unwrap_or_default();
+            ["arn", "endpoint", "id", "name"].contains(&last_word)
+        });
+        Part::Hole(self.sources.unknown(if is_a_name { unknown.as_a_name() } else { unknown }))
     }
 
     /// A value that is computed from `inputs`, and that may well be `guess`.

@@ -65,6 +65,7 @@ impl<'s> Evaluator<'_, 's> {
 
     fn not_followed(&mut self, arguments: &[Term<'s>], span: Span) -> Term<'s> {
         arguments.iter().for_each(Term::mark_used);
+        self.scope.may_have_failed = true;
         self.unknown(span)
     }
 

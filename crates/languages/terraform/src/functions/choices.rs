@@ -21,11 +21,7 @@ impl Missing {
     fn is(self, term: &Term<'_>) -> Option<bool> {
         match (self, &term.shape) {
             (_, Shape::Absent) => Some(true),
-            // An attribute of an instance is there, even if its value is not known.
-            (Self::Failure, Shape::Unknown) => {
-                term.reference().is_some_and(|own| own.path.len() <= 1).then_some(false)
-            }
-            (Self::Failure, _) => Some(false),
+            (Self::Failure, _) => (!term.may_be_missing()).then_some(false),
             (_, Shape::Unknown) => None,
             (Self::NullOrEmpty, Shape::Text(_)) if !term.is_empty() => {
                 let is_text = |part: &_| matches!(part, Part::Text(text, ..) if !text.is_empty());
@@ -48,14 +44,11 @@ impl<'s> Evaluator<'_, 's> {
         arguments: &[Expression<'s>],
         span: Span,
     ) -> Term<'s> {
-        let had_failed = self.scope.has_failed;
-        let mut results = Vec::with_capacity(arguments.len());
-        for argument in arguments {
-            self.scope.has_failed = false;
-            let result = self.with_fallback(|this| this.evaluate(argument));
-            let absent = || Term::leaf(Shape::Absent, span);
-            results.push(if self.scope.has_failed { absent() } else { result });
-        }
+        let (had_failed, may_have_failed) = (self.scope.has_failed, self.scope.may_have_failed);
+        let results: Vec<_> =
+            arguments.iter().map(|argument| self.outcome(argument, span)).collect();
+        // Only the last has nothing to catch its failure.
+        self.scope.may_have_failed = may_have_failed || name == "try" && self.scope.may_have_failed;
         let first = self.first_of(&results, Missing::Failure, span);
         self.scope.has_failed = had_failed || name == "try" && first.is_absent();
         if name == "try" {
@@ -71,6 +64,20 @@ impl<'s> Evaluator<'_, 's> {
                 _ => this.unknown(span),
             })
         })
+    }
+
+    /// The value of `attempt`, which is absent if it fails, and a mere guess if a part of it may.
+    fn outcome(&mut self, attempt: &Expression<'s>, span: Span) -> Term<'s> {
+        (self.scope.has_failed, self.scope.may_have_failed) = (false, false);
+        let result = self.with_fallback(|this| this.evaluate(attempt));
+        if self.scope.has_failed {
+            return Term::leaf(Shape::Absent, span);
+        }
+        if !self.scope.may_have_failed || result.may_be_missing() {
+            return result;
+        }
+        let (own, span) = (self.fingerprint(&result), result.span);
+        self.guessed(result, own, span)
     }
 
     fn with_fallback(&mut self, attempt: impl FnOnce(&mut Self) -> Term<'s>) -> Term<'s> {

@@ -141,6 +141,17 @@ impl Term<'_> {
         }
     }
 
+    /// Whether looking it up may have failed. An instance has its attributes, even unknown ones.
+    pub(crate) fn may_be_missing(&self) -> bool {
+        match &self.shape {
+            Shape::Unknown => self.reference().is_none_or(|reference| reference.path.len() > 1),
+            Shape::Either(_, then, otherwise) => {
+                then.may_be_missing() || otherwise.may_be_missing()
+            }
+            shape => matches!(shape, Shape::Absent | Shape::Default(_)),
+        }
+    }
+
     /// What an item or a field is wherever it is there, with the conditions for that.
     pub(crate) fn where_present(&self) -> Vec<(Vec<Condition>, Self)> {
         match &self.shape {

@@ -50,6 +50,7 @@ const GRAMMAR: [Grammar; 5] = [
             r#"replace(§S, "a", §S)"#, r#"replace(§S, "/(a)|b$/", "<$1>")"#, r#"format("%s:%d%%", §S, §N)"#,
             r#"format("%q %03d %v", §S, §N, §B)"#, r#"join("-", §L)"#, r#"join(" ", §L)"#, r#"join("", §L)"#,
             "coalesce(§S, §S)", "lookup(§M, §S, §S)", "try(§M[§S], §S)", "try(§L[§N], §S)", "try(§M.a, §S)",
+            r#"try("x${§M.a}", §S)"#,
             "tostring(§N)", "tostring(§B)", "base64decode(base64encode(§S))", "one([§S])", "element(§L, §N)",
             "substr(§S, §N, §N)", "trimprefix(§S, §S)", "trimsuffix(§S, §S)", "trim(§S, §S)", "strrev(§S)",
             "basename(§S)", r#"try(regex("[a-z]+", §S), §S)"#, r#"regex("(?P<x>.?)(?P<y>.?)", §S).y"#,

@@ -104,6 +104,21 @@ fn a_field_does_not_depend_on_its_neighbours() {
 }
 
 #[test]
+fn an_unknown_key_may_stand_for_any_field_that_it_could_spell() {
+    let code = "variable \"key\" {}";
+    assert_eq!(change(code, r#"{ (var.key) = "old" }.a"#, "old", "new"), Change::Possible);
+    assert_eq!(change(code, r#"{ a = 1, (var.key) = "old" }.a"#, "old", "new"), Change::Possible);
+    assert_eq!(change(code, r#"{ a = 1, "b/${var.key}" = "old" }.a"#, "old", "new"), Change::None);
+}
+
+#[test]
+fn a_fallback_counts_if_any_part_of_the_attempt_may_fail() {
+    let code = "variable \"a\" {}";
+    assert_eq!(change(code, r#"try("x${var.a.b}", "old")"#, "old", "new"), Change::Possible);
+    assert_eq!(change(code, r#"try("x${var.a}", "old")"#, "old", "new"), Change::None);
+}
+
+#[test]
 fn a_hook_narrows_what_an_output_depends_on_and_so_ends_a_cycle() {
     struct ByName;
     impl<'s> Hooks<'s> for ByName {

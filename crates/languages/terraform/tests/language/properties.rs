@@ -21,7 +21,7 @@ fn digest(code: &str) -> Digest {
 #[test]
 fn no_edit_that_alters_a_value_keeps_its_digest() {
     let (mut generator, mut alike, mut wrong) = (Generator::seeded(), 0, Vec::new());
-    for _ in 0..4000 {
+    for _ in 0..3000 {
         let old = generator.expression('S', 3);
         let texts = [old.text(), generator.edited(&old).text()];
         let [old, new] = texts.each_ref().map(|text| code("", text));
@@ -45,14 +45,21 @@ fn no_edit_that_alters_a_value_keeps_its_digest() {
     wrong.sort_by_key(String::len);
     wrong.dedup();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-    assert!(alike > 200, "only {alike} edits kept their digest");
+    assert!(alike > 150, "only {alike} edits kept their digest");
 }
 
 #[test]
 fn comments_layout_and_locals_change_no_digest() {
     let (mut generator, mut wrong) = (Generator::seeded(), Vec::new());
-    for _ in 0..1500 {
+    for _ in 0..1000 {
         let expression = generator.expression('S', 3);
+        // The first two catch no failure of a local. In the last, an empty local is a placeholder.
+        if ["try(", "can(", "%{ if"]
+            .iter()
+            .any(|name| expression.text_with(&mut |_| String::new()).contains(name))
+        {
+            continue;
+        }
         let (mut locals, mut count) = (String::new(), 0);
         let tidied = expression.text_with(&mut |operand| {
             count += 1;

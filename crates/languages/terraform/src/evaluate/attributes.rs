@@ -190,7 +190,7 @@ impl<'m, 's> Evaluator<'m, 's> {
         Some(text)
     }
 
-    /// A scalar that is written as an argument keeps its value. The rest is the provider's to say.
+    /// An argument keeps its value. The rest is the provider's to say, and so are nested blocks.
     fn provided_attribute(&mut self, instance: &Instance, name: &str, span: Span) -> Term<'s> {
         let sought = match (instance.kind, instance.type_name.as_str(), name) {
             (Kind::Data, "aws_ssm_parameter", "value" | "insecure_value") => {
@@ -201,11 +201,8 @@ impl<'m, 's> Evaluator<'m, 's> {
         };
         if sought.is_none() && instance.kind != Kind::Module {
             let given = self.given(instance, name);
-            let is_scalar = |term: &Term<'s>| {
-                !term.is_null() && !matches!(term.shape, Shape::List(_) | Shape::Object(_))
-            };
-            if self.afford(given.size)
-                && given.alternatives().iter().all(|way| is_scalar(&way.term))
+            let is_kept = |term: &Term<'s>| !term.is_null() && term.as_list().is_none();
+            if self.afford(given.size) && given.alternatives().iter().all(|way| is_kept(&way.term))
             {
                 return given;
             }

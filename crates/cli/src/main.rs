@@ -18,7 +18,9 @@ use touchpaper::{NEWEST_KARPENTER, Release};
 
 static VERSION: LazyLock<String> = LazyLock::new(|| {
     let (own, bottlerocket) = (env!("CARGO_PKG_VERSION"), Release::NEWEST_KNOWN);
-    format!("{own} (knows Bottlerocket up to {bottlerocket} and Karpenter up to {NEWEST_KARPENTER})")
+    format!(
+        "{own} (knows Bottlerocket up to {bottlerocket} and Karpenter up to {NEWEST_KARPENTER})"
+    )
 });
 
 const EXAMPLES: &str = "\

@@ -7,9 +7,10 @@ use touchpaper_files::path::join;
 use touchpaper_format::options::{Defaults, Facts, KarpenterVersion, Options, Resolver, Switch};
 
 use crate::{
-    Input, Inspection, Profile, Report, built_in, profile::CONTROL_FAILS,
+    Input, Inspection, Profile, Report, built_in,
     formats::FORMATS,
     input::InputFiles,
+    profile::CONTROL_FAILS,
     project::{
         config::Configs,
         graph::Graph,
@@ -212,7 +213,8 @@ impl Compiler {
 
     /// Every rule that it can report, in order of code.
     pub fn rules(&self) -> Vec<&'static Rule> {
-        let mut rules: Vec<_> = self.registry.rules().chain(FORMATS.rules()).chain([&CONTROL_FAILS]).collect();
+        let mut rules: Vec<_> =
+            self.registry.rules().chain(FORMATS.rules()).chain([&CONTROL_FAILS]).collect();
         rules.sort_by_key(|rule| rule.code());
         rules.dedup_by(|left, right| std::ptr::eq(*left, *right));
         rules

@@ -106,9 +106,9 @@ pub use touchpaper_containers::{
     Admin, BootstrapContainer, BootstrapContainers, HostContainer, HostContainers, Mode,
 };
 pub use touchpaper_core::{
-    Data, DefaultChange, Edit, Encoding, Excerpt, Finding, InstanceType, Location, MissingImage, NotChecked,
-    ParseError, Registry, RegistryError, Release, Rule, Severity, Span, Stage, Target, Text, Value,
-    Variant, Variants,
+    Data, DefaultChange, Edit, Encoding, Excerpt, Finding, InstanceType, Location, MissingImage,
+    NotChecked, ParseError, Registry, RegistryError, Release, Rule, Severity, Span, Stage, Target,
+    Text, Value, Variant, Variants,
     diff::{Change, ChangeKind},
     schema,
 };

@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
-use touchpaper::{Compiler, Profile, Report, project::{Project, Selection}};
+use touchpaper::{
+    Compiler, Profile, Report,
+    project::{Project, Selection},
+};
 
 use crate::{
     Status, files, fix,
@@ -64,7 +67,8 @@ pub(crate) fn run(args: Args) -> Result<Status> {
         args.read.start_threads();
     }
     let (project, bar) = with_progress(
-        args.read.project_with(|compiler| args.profile.into_iter().fold(compiler, Compiler::profile)),
+        args.read
+            .project_with(|compiler| args.profile.into_iter().fold(compiler, Compiler::profile)),
     );
     if args.fix {
         let fixed = project.fix(&selection);
@@ -81,7 +85,10 @@ pub(crate) fn run(args: Args) -> Result<Status> {
 
 fn select(args: &Args) -> Result<Selection> {
     let reads_stdin = args.paths.iter().any(|path| files::is_stdin(path));
-    ensure!(reads_stdin || args.stdin_filename.is_none(), "--stdin-filename names standard input, so give `-` as a path");
+    ensure!(
+        reads_stdin || args.stdin_filename.is_none(),
+        "--stdin-filename names standard input, so give `-` as a path"
+    );
     ensure!(!(reads_stdin && args.fix), "--fix changes files, so it cannot read standard input");
     let mut selection = Selection::default();
     for path in &args.paths {

@@ -7,7 +7,7 @@ pub use settings::{
     fence_left_open, first_statement, holds_settings, is_for_another_os, is_settings_document,
     is_user_data_file, looks_like_settings, mentions_settings,
 };
-pub(crate) use settings::{is_script, wraps_settings};
+pub(crate) use settings::{has_any_key, is_script, wraps_settings};
 pub use words::{
     around, around_bottlerocket, contains, is_near_bottlerocket, may_choose_bottlerocket,
     mentions_bottlerocket,

@@ -149,6 +149,20 @@ pub fn holds_settings(registry: &Registry, text: &str) -> bool {
     may_say_settings(text) && statements(text).any(|statement| statement.is_ours(registry))
 }
 
+/// Whether any line of `text` has a key that is, or may be meant as, one of ours.
+pub(crate) fn has_any_key(registry: &Registry, text: &str) -> bool {
+    const MOST_LINES: usize = 200;
+    let is_ours = |key: &&str| {
+        key.contains(HOLE)
+            || closest(key, ["settings"]).is_some()
+            || registry.knows(&[key])
+            || registry.knows(&["kubernetes", key])
+            || registry.guess(&["kubernetes"], key).is_some()
+    };
+    contains(text, "[settings")
+        || statements(text).take(MOST_LINES).any(|statement| statement.path.iter().any(is_ours))
+}
+
 /// One slip leaves one half of the word whole.
 fn may_say_settings(text: &str) -> bool {
     ["sett", "ings", "etti", "SETT"].iter().any(|part| contains(text, part))
@@ -229,17 +243,18 @@ pub fn is_user_data_file(
 }
 
 /// Whether `text` shares only the name of a table with us, such as `[settings.network]`. It has no
-/// key like one of ours, and it has tables that are nothing like ours.
+/// key like one of ours, and it has keys or tables that are nothing like ours.
 fn is_another_programs(registry: &Registry, text: &str) -> bool {
     let is_like_a_key = |statement: Statement<'_>| match statement.path[..] {
         [_, table, ..] if table.len() >= TELLING_LENGTH && statement.is_ours(registry) => true,
         [_, table, key, ..] => {
             registry.knows(&[table, key]) || registry.guess(&[table], key).is_some()
         }
+        [_, table] if statement.is_header => table == "kernel",
         _ => !statement.is_header && statement.is_ours(registry),
     };
     let is_foreign = |statement: Statement<'_>| match statement.path[..] {
-        _ if !statement.is_header => false,
+        _ if !statement.is_header => true,
         ["settings", table, ..] => {
             registry.guess(&[], table).is_none() && !registry.knows(&[table])
         }

@@ -24,11 +24,11 @@ pub(super) fn recognise(
         return None;
     }
     let start = text.len() - text.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']).len();
-    let (at, verdict) = match whole(how_to_decode, &text[start..]) {
+    let from_start = opening(&text[start..]).or_else(|| whole(how_to_decode, &text[start..]));
+    let (at, verdict) = match from_start {
         Some(verdict) => (start, verdict),
-        None => {
-            openings(text, start, first_fault).find_map(|at| Some((at, opening(&text[at..])?)))?
-        }
+        None => openings(text, first_fault)
+            .find_map(|at| Some((at, opening(&text[at..]).or_else(|| command(&text[at..]))?)))?,
     };
     let end = text[at..].find(['\r', '\n']).map_or(text.len(), |length| at + length);
     if verdict.may_hide_secrets {
@@ -42,18 +42,16 @@ pub(super) fn recognise(
 /// the lines up to the first fault count too, unless they lie in a string.
 fn openings<'t>(
     text: &'t str,
-    start: usize,
     first_fault: Option<&Fault>,
 ) -> impl Iterator<Item = usize> + use<'t> {
     let failed_at = first_fault.map(|fault| fault.span().range().start);
     let (mut offset, mut is_in_string) = (0, false);
-    let lines = text.split_inclusive('\n').map_while(move |line| {
+    text.split_inclusive('\n').map_while(move |line| {
         failed_at.filter(|at| offset <= *at && !is_in_string)?;
         is_in_string = fence_left_open(line, None).is_some();
         offset += line.len();
         Some(offset - line.trim_start().len())
-    });
-    [start].into_iter().chain(lines)
+    })
 }
 
 /// What a text really is.
@@ -97,6 +95,18 @@ fn opening(text: &str) -> Option<Verdict> {
         }
         () => return None,
     })
+}
+
+/// A script that has no `#!`, by a line that starts as only a shell's does.
+fn command(text: &str) -> Option<Verdict> {
+    #[rustfmt::skip]
+    const COMMANDS: [&str; 22] = [
+        "/etc/eks/", "/usr/", "/bin/", "/opt/", "apt-get ", "aws ", "cat <<", "cat >", "chmod ", "curl ", "dnf ", "echo ",
+        "export ", "if [", "mkdir ", "modprobe ", "sed ", "set -", "sudo ", "sysctl -", "systemctl ", "yum ",
+    ];
+    let rest = COMMANDS.iter().find_map(|command| text.strip_prefix(command))?;
+    let is_assignment = rest.trim_start().starts_with(['=', '.']);
+    (!is_assignment).then(|| Verdict::new("a shell script", SCRIPT_HELP).opaque())
 }
 
 fn whole(how_to_decode: Option<&str>, text: &str) -> Option<Verdict> {

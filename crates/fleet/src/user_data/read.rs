@@ -10,7 +10,7 @@ use super::{
     carrier::{Carrier, Header},
     foreign,
 };
-use crate::{Diagnostics, rules::NO_SETTINGS};
+use crate::{Diagnostics, rules::NO_SETTINGS, signs};
 
 /// The `settings` table of a text, and what is wrong outside it.
 #[derive(Default)]
@@ -65,6 +65,24 @@ fn read<'s>(
             has_gaps: true,
             ..Reading::default()
         };
+    }
+    let own_start = carrier.header.map_or(0, |header| header.length);
+    let is_anything_ours =
+        || signs::has_any_key(cx.registry, source.text().get(own_start..).unwrap_or_default());
+    if (settings.is_none() || !faults.is_empty()) && !is_anything_ours() {
+        // It may be any file that a path led to, so it is described and never quoted.
+        cx.sources.conceal(source.span(own_start..source.text().len()));
+        if let Some(first) = faults.first().filter(|fault| fault.is(&rules::SYNTAX_ERROR)) {
+            let message = "this is not valid TOML, and no line of it is a Bottlerocket setting";
+            let fault = Fault::new(&rules::SYNTAX_ERROR, first.span(), message)
+                .key(carrier.field.unwrap_or("settings"));
+            let help = "see whether this is the text that you meant: user data starts with a header such as `[settings]`";
+            return Reading {
+                diagnostics: fault.help(help).into(),
+                has_gaps: true,
+                ..Reading::default()
+            };
+        }
     }
     if let Some(Header { length, help }) = carrier.header {
         let repeats_header =
@@ -150,6 +168,24 @@ fn with_stray_help(cx: TomlReader<'_>, fault: Fault, entry: &Entry<'_>) -> Fault
         _ if closest(key, ["settings"]).is_some() => fault.did_you_mean(key, "settings"),
         _ if cx.registry.knows(&[key]) => fault.help(format!("write `settings.{key}`")),
         Some(guess) => fault.help(guess.help(key)),
-        None => fault.help("remove it, or move it below `settings`"),
+        // Below `settings`, a table that the node does not know would stop the boot.
+        None => fault.help(
+            home_of_keys(cx.registry, entry.value())
+                .unwrap_or("remove it: no setting has this name".into()),
+        ),
     }
+}
+
+/// Where the first key of a foreign table belongs, if any of its keys is a setting's.
+fn home_of_keys(registry: &Registry, table: &Value<'_>) -> Option<String> {
+    table.entries().find_map(|entry| {
+        let key = entry.key().as_str();
+        let own = || {
+            Some(format!(
+                "the table is not Bottlerocket's, but {}",
+                registry.misplaced(key)?.help(key)
+            ))
+        };
+        home_of_keys(registry, entry.value()).or_else(own)
+    })
 }

@@ -17,7 +17,7 @@ use crate::{
     Context, Description, File,
     declaration::not_built_in,
     manifest::{Manifest, Object, Strictness, Use, parsed::Parsed, text::Content},
-    recognise::{FileKind, classify},
+    recognise::{FileKind, classify, find_settings},
 };
 
 /// Judges node groups.
@@ -81,6 +81,17 @@ pub fn manifest_of<'s>(cx: Context<'s>, file: File<'s>) -> Result<Manifest<'s>, 
         used_as: if is_sure || file.is_known_template() { Use::Whole } else { Use::Embedded },
         ..Manifest::template(template.parts)
     })
+}
+
+/// Lists `file` if it has settings in it, and yet nothing at all came of reading it.
+pub fn list_if_unread(cx: Context<'_>, file: File<'_>, judgement: &mut Judgement) {
+    let is_silent = judgement.groups.is_empty()
+        && judgement.faults().next().is_none()
+        && judgement.diagnostics.unknowns.is_empty();
+    if let Some(at) = is_silent.then(|| find_settings(cx.registry, file.source.text())).flatten() {
+        let reason = "these settings stand in a part of this file that is not read; check what is made from it";
+        judgement.diagnostics.unknown(file.source.span(at..at), reason);
+    }
 }
 
 /// Has formats attribute what was found in `file`, if it is their printed output.

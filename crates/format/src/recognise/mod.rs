@@ -14,4 +14,5 @@ pub use names::{
     Syntax, folded, has_template_ending, is_in_templates_folder, may_hold_user_data,
     name_shows_signs, stem,
 };
+pub(crate) use source_code::find_settings;
 pub use templates::{Template, has_terraform_directive};

@@ -1,5 +1,7 @@
 //! Settings in programs, scripts and configuration languages that no format reads.
 
+use std::cell::LazyCell;
+
 use touchpaper_core::Registry;
 use touchpaper_fleet::signs;
 
@@ -41,45 +43,47 @@ fn is_in_key(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || letter == '-'
 }
 
-/// Where `text` first has settings. Programs have a `settings.network` of their own, so it takes
-/// more than the name of a table.
-pub(super) fn find_settings(registry: &Registry, text: &str) -> Option<usize> {
-    let names_bottlerocket = std::cell::LazyCell::new(|| signs::mentions_bottlerocket(text));
-    let is_ours = |before: &str, after: &str| {
+/// Where `text` first has settings, outside a comment.
+pub(crate) fn find_settings(registry: &Registry, text: &str) -> Option<usize> {
+    let names_bottlerocket = LazyCell::new(|| signs::mentions_bottlerocket(text));
+    let is_ours = |(before, after): &(&str, &str)| {
         let near = &after[..after.floor_char_boundary(REACH)];
-        let mut steps = near
+        let Some(path) = near.strip_prefix('.') else { return false };
+        let mut steps = path
             .split(|letter| !is_in_key(letter) && letter != '.')
             .next()
             .unwrap_or_default()
             .split('.');
-        let (Some(""), Some(table), key) = (steps.next(), steps.next(), steps.next()) else {
-            return before.ends_with('[')
-                && near.starts_with(']')
-                && *names_bottlerocket
-                && near.contains("motd");
+        let Some(table) = steps.next().filter(|table| registry.knows(&[table])) else {
+            return false;
         };
-        let is_key = |key: &str| registry.knows(&[table, key]);
-        let assigns_a_key = || {
-            let mut left_sides = near.split('=').take(near.matches('=').count());
-            left_sides.any(|left| {
-                let word = left
-                    .trim_end_matches([' ', '"', '\\'])
-                    .rsplit(|letter| !is_in_key(letter))
-                    .next()
-                    .unwrap_or_default();
-                // The word may follow an escaped line break.
-                is_key(word) || word.strip_prefix('n').is_some_and(is_key)
-            })
-        };
-        // No language but TOML has a dash in the steps of a path.
-        let has_dash =
-            table.contains('-') || key.is_some_and(|key| key.contains('-') && is_key(key));
-        let is_header = before.ends_with('[');
-        registry.knows(&[table])
-            && (has_dash
-                || is_header && (assigns_a_key() || *names_bottlerocket)
-                || *names_bottlerocket && key.is_some_and(is_key))
+        let key = steps.next().filter(|key| registry.knows(&[table, key]));
+
+        // Programs have a `settings.network` of their own, but no dash in such a path.
+        let is_telling = table.contains('-')
+            || key.is_some_and(|key| key.contains('-') || *names_bottlerocket)
+            || before.ends_with('[')
+                && (assigns_a_key(registry, table, key, near) || *names_bottlerocket);
+        is_telling && !is_in_comment(before)
     };
-    let found = signs::around(text, "settings").find(|(before, after)| is_ours(before, after));
-    found.map(|(before, _)| before.len())
+    signs::around(text, "settings").find(is_ours).map(|(before, _)| before.len())
+}
+
+/// Whether `text`, which follows the header of `table`, sets one of its keys. Below `key` they are the user's own.
+fn assigns_a_key(registry: &Registry, table: &str, key: Option<&str>, text: &str) -> bool {
+    text.match_indices(" = ").any(|(at, _)| {
+        let left = &text[..at];
+        let word = left.rsplit(|letter| !is_in_key(letter)).next().unwrap_or_default();
+        // The word may follow an escaped line break.
+        let is_key =
+            [word, word.trim_start_matches('n')].iter().any(|word| registry.knows(&[table, word]));
+        is_key || key.is_some() && left.ends_with('"')
+    })
+}
+
+/// Whether the line that `before` ends in is a comment, in any of the usual languages.
+fn is_in_comment(before: &str) -> bool {
+    let near = &before[before.ceil_char_boundary(before.len().saturating_sub(REACH))..];
+    let line = near.rsplit('\n').next().unwrap_or(near).trim_start();
+    ["# ", "//", "* ", "/*"].iter().any(|mark| line.starts_with(mark)) || line == "#["
 }

@@ -7,9 +7,12 @@ use touchpaper_format::{
 };
 use touchpaper_syntax::template;
 
-use crate::LAUNCHER;
+use crate::{LAUNCHER, network};
 
 pub(crate) fn describe<'s>(cx: Context<'s>, file: File<'s>) -> Description<'s> {
+    if network::is_network_configuration(file.source) {
+        return network::check(file.source).map(Description::from).unwrap_or_default();
+    }
     let is_ours = |text: &str| {
         let is_toml = Syntax::of_name(file.name()) == Some(Syntax::Toml);
         cx.is_named(file.name())

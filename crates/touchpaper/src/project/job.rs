@@ -130,7 +130,10 @@ impl Job {
             }
         }
         judgement.diagnostics.faults.extend(budget.fault());
-        yaml_files.into_iter().for_each(|file| read::trace_origins(cx, file, &mut judgement));
+        for file in yaml_files {
+            read::list_if_unread(cx, file, &mut judgement);
+            read::trace_origins(cx, file, &mut judgement);
+        }
 
         let before = before.map(|before| Arc::new(locate(survey, &sources, before)));
         let outcome = Arc::new(locate(survey, &sources, judgement));

@@ -69,8 +69,16 @@ impl Survey {
             .filter(|member| member.naming != Naming::Found)
             .map(|member| member.name.clone())
             .collect();
-        let mut survey =
-            Self { named, files, compiler, configs, members: BTreeMap::new(), folders, logs: Vec::new(), notes };
+        let mut survey = Self {
+            named,
+            files,
+            compiler,
+            configs,
+            members: BTreeMap::new(),
+            folders,
+            logs: Vec::new(),
+            notes,
+        };
         for (position, Member { name, naming, is_selected }) in members.into_iter().enumerate() {
             let new = Surveyed { role: Role::Foreign, naming, is_selected, position };
             let kept = survey.members.entry(name).or_insert(new);

@@ -1,9 +1,10 @@
 //! `check` and `diff` on a Terraform plan of 200 MiB, against serde_json skipping over the same stream.
+//! Then the growth of two inputs that multiply: classes with a warning each, and gzip literals.
 
 mod binary;
 
 use std::{
-    fs::File,
+    fs::{self, File},
     io::{self, BufReader, BufWriter, Write},
     path::Path,
     process::{Command, Stdio},
@@ -13,6 +14,7 @@ use std::{
 use serde::de::IgnoredAny;
 use serde_json::{Value as Json, json};
 use touchpaper_benches::report;
+use touchpaper_core::{base64, gzip};
 use wait4::Wait4;
 
 const SMALL_PLAN: &str = include_str!("../conformance/cases/plans/meaning-differs/plan.json");
@@ -51,6 +53,64 @@ fn write_plan(path: &Path) -> io::Result<()> {
     out.flush()
 }
 
+/// A plan that changes `count` classes, each of which has a warning.
+fn plan_of_classes(count: usize) -> String {
+    let class = |index: usize, motd: &str| {
+        json!({"manifest": {
+            "apiVersion": "karpenter.k8s.aws/v1", "kind": "EC2NodeClass",
+            "metadata": {"name": format!("c{index}")},
+            "spec": {
+                "amiSelectorTerms": [{"alias": "bottlerocket@v1.50.0"}],
+                "blockDeviceMappings": [{"deviceName": "/dev/xvda", "ebs": {"volumeSize": "100Gi"}}],
+                "userData": format!("[settings]\nmotd = '{motd}'\n"),
+            },
+        }})
+    };
+    let resource = |index| {
+        json!({
+            "address": format!("kubernetes_manifest.c{index}"), "type": "kubernetes_manifest",
+            "change": {"actions": ["update"], "before": class(index, "a"), "after": class(index, "b")},
+        })
+    };
+    json!({"resource_changes": (0..count).map(resource).collect::<Json>()}).to_string()
+}
+
+/// A CloudFormation template with `count` literals that each unpack to 1.8 MB.
+fn template_of_literals(count: usize) -> String {
+    let toml = format!("[settings]\nmotd = '{}'\n", "a".repeat(1_800_000));
+    let literal = base64(&gzip(toml.as_bytes()));
+    let resource = |index| {
+        format!("  N{index}: {{Type: 'AWS::EC2::Instance', Properties: {{UserData: {literal}}}}}\n")
+    };
+    format!("Resources:\n{}", (0..count).map(resource).collect::<String>())
+}
+
+/// The milliseconds and MiB that `command` takes with `input` on its standard input.
+fn run(binary: &Path, command: &str, input: &Path, status: i32) -> io::Result<(f64, f64)> {
+    let start = Instant::now();
+    let mut process = Command::new(binary);
+    process.args([command, "-"]).stdin(File::open(input)?);
+    let ended = process.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
+    assert_eq!(ended.status.code(), Some(status), "`{command}` went wrong");
+    Ok((start.elapsed().as_secs_f64() * 1e3, ended.rusage.maxrss as f64 / f64::from(1 << 20)))
+}
+
+/// Compares `command` on `inputs`, of which the second is ten times the first.
+fn growth(binary: &Path, command: &str, what: &str, inputs: [String; 2]) -> io::Result<()> {
+    let (file, mut least) = (tempfile::NamedTempFile::new()?, [(f64::MAX, f64::MAX); 2]);
+    for (input, (time, memory)) in inputs.iter().zip(&mut least) {
+        fs::write(file.path(), input)?;
+        for _ in 0..5 {
+            let cost = run(binary, command, file.path(), 1)?;
+            (*time, *memory) = (time.min(cost.0), memory.min(cost.1));
+        }
+    }
+    let [small, large] = least;
+    report(&format!("ten times the {what}, time"), "ms", large.0, small.0, 12.0);
+    report(&format!("ten times the {what}, memory"), "MiB", large.1, small.1, 12.0);
+    Ok(())
+}
+
 fn main() -> io::Result<()> {
     let (binary, folder) = (binary::build_binary()?, tempfile::tempdir()?);
     let path = folder.path().join("plan.json");
@@ -62,16 +122,12 @@ fn main() -> io::Result<()> {
             serde_json::from_reader::<_, IgnoredAny>(BufReader::new(File::open(&path)?))?;
             skipping = skipping.min(start.elapsed().as_secs_f64() * 1e3);
 
-            let start = Instant::now();
-            let mut process = Command::new(&binary);
-            process.args([command, "-"]).stdin(File::open(&path)?);
-            let ended = process.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
-            own = own.min(start.elapsed().as_secs_f64() * 1e3);
-            memory = memory.max(ended.rusage.maxrss as f64 / f64::from(1 << 20));
-            assert_eq!(ended.status.code(), Some(status), "`{command}` went wrong");
+            let cost = run(&binary, command, &path, status)?;
+            (own, memory) = (own.min(cost.0), memory.max(cost.1));
         }
         report(&format!("{command} of a 200 MiB plan, and skipping it"), "ms", own, skipping, 2.0);
         report(&format!("{command} of a 200 MiB plan, peak memory"), "MiB", memory, 100.0, 1.0);
     }
-    Ok(())
+    growth(&binary, "diff", "classes in a plan", [300, 3_000].map(plan_of_classes))?;
+    growth(&binary, "check", "gzip literals", [80, 800].map(template_of_literals))
 }

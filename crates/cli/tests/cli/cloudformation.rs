@@ -134,7 +134,7 @@ fn variables_that_multiply_end_with_a_reason() {
     let double = |inner: String, _| format!("!Sub ['${{A}}${{A}}${{A}}${{A}}', {{A: {inner}}}]");
     let user_data = format!("{{'Fn::Base64': {}}}", (0..20).fold("x".repeat(4096), double));
     let sandbox = Sandbox::with(&[("stack.yaml", &stack(ECS, &user_data))]);
-    sandbox.run("check --show-unchecked").ends(0, "too large to follow");
+    sandbox.run("check").ends(1, "limit-exceeded");
 }
 
 #[test]
@@ -176,4 +176,159 @@ fn what_an_instance_got_is_judged_for_the_variant_that_is_named() {
     ] {
         assert_eq!(crate::sandbox::verdicts("got.json", &got(text), flags), expected, "{text}");
     }
+}
+
+/// A launch template `T`, and a resource `G` of this type that uses it as `properties` say.
+fn fleet(type_name: &str, properties: &str, more: &str) -> String {
+    format!(
+        "Parameters:\n  Cluster: {{Type: String}}\n  Stage: {{Type: String, Default: dev}}\n\
+         Conditions:\n  IsProd: !Equals [!Ref Stage, prod]\n\
+         Resources:\n  Firewall:\n    Type: AWS::EC2::SecurityGroup\n    \
+         Properties: {{GroupDescription: nodes, SecurityGroupIngress: [{{FromPort: 443}}]}}\n  \
+         T:\n    Type: AWS::EC2::LaunchTemplate\n    Properties:\n      LaunchTemplateData:\n        \
+         SecurityGroupIds: [!Ref Firewall]\n        InstanceType: !If [IsProd, m5.4xlarge, m5.large]\n        \
+         UserData: {{'Fn::Base64': !Sub \"[settings.kubernetes]\\ncluster-name = '${{Cluster}}'\\nmax-pods = 58\"}}\n  \
+         G:\n    Type: AWS::{type_name}\n    Properties: {{{properties}}}\n    {more}\n"
+    )
+}
+
+const NEWEST: &str =
+    "LaunchTemplate: {LaunchTemplateId: !Ref T, Version: !GetAtt T.LatestVersionNumber}";
+const ROLLING: &str = "UpdatePolicy: {AutoScalingRollingUpdate: {MaxBatchSize: 1}}";
+const SCALING: &str = "AutoScaling::AutoScalingGroup";
+
+/// The verdict on `G` if `from` becomes `to`.
+fn rollout(old: &str, from: &str, to: &str) -> String {
+    assert!(old.contains(from), "{from}");
+    let sandbox = Sandbox::with(&[("old.yaml", old), ("new.yaml", &old.replace(from, to))]);
+    let diff = sandbox.run("diff old.yaml new.yaml --format json").json();
+    let mut nodes = diff["nodes"].as_array().unwrap().iter();
+    let group = nodes.find(|node| node["name"] == "G").unwrap_or_else(|| panic!("{diff}"));
+    group["rollout"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn a_new_version_reaches_nodes_as_the_group_follows_it() {
+    let fixed = "LaunchTemplate: {LaunchTemplateId: !Ref T, Version: 3}";
+    let mixed = format!(
+        "MixedInstancesPolicy: {{LaunchTemplate: {{{}}}}}",
+        NEWEST.replacen("LaunchTemplate", "LaunchTemplateSpecification", 1)
+    );
+    let managed = |choice: &str| format!("AmiType: BOTTLEROCKET_x86_64, {choice}");
+    let replacing =
+        |switch| format!("UpdatePolicy: {{AutoScalingReplacingUpdate: {{WillReplace: {switch}}}}}");
+    for (template, expected) in [
+        (fleet(SCALING, NEWEST, ROLLING), "replaced"),
+        (fleet(SCALING, &mixed, ROLLING), "replaced"),
+        (fleet(SCALING, NEWEST, &replacing("true")), "replaced"),
+        (fleet(SCALING, NEWEST, &replacing("false")), "new-nodes-only"),
+        (fleet(SCALING, NEWEST, &replacing("!Ref Cluster")), "unknown"),
+        (fleet(SCALING, NEWEST, ""), "new-nodes-only"),
+        (fleet(SCALING, &mixed, ""), "new-nodes-only"),
+        (fleet(SCALING, fixed, ROLLING), "none"),
+        (fleet(SCALING, &fixed.replace('3', "!Ref Cluster"), ROLLING), "unknown"),
+        (
+            fleet("EKS::Nodegroup", &managed(&NEWEST.replace("LaunchTemplateId", "Id")), ""),
+            "replaced",
+        ),
+        (fleet("EKS::Nodegroup", &managed("LaunchTemplate: {Id: !Ref T}"), ""), "none"),
+        (fleet("EC2::Instance", NEWEST, ""), "replaced"),
+    ] {
+        assert_eq!(rollout(&template, "58", "110"), expected, "{template}");
+    }
+}
+
+#[test]
+fn only_what_reaches_the_launch_counts() {
+    let template = fleet(SCALING, &format!("MaxSize: 4, {NEWEST}"), ROLLING);
+    for (from, to, expected) in [
+        ("FromPort: 443", "FromPort: 80", "none"),
+        ("MaxSize: 4", "MaxSize: '8'", "none"),
+        ("[!Ref Firewall]", "[{Ref: Firewall}] # the same", "none"),
+        ("GroupDescription: nodes", "GroupDescription: hosts", "unknown"),
+        ("m5.large", "m6i.large", "replaced"),
+        ("m5.4xlarge", "m6i.4xlarge", "unknown"),
+        ("MaxSize: 4", "MaxSize: 4, Invented: 1", "unknown"),
+        ("MaxSize: 4", "MaxSize: 4, VPCZoneIdentifier: [a]", "replaced"),
+    ] {
+        assert_eq!(rollout(&template, from, to), expected, "{to}");
+    }
+}
+
+#[test]
+fn a_managed_groups_own_fields_have_their_verdicts() {
+    let properties = "AmiType: BOTTLEROCKET_x86_64, DiskSize: 20, Labels: {team: a}, ReleaseVersion: 1.50.0-0a1b2c3d";
+    let template = fleet("EKS::Nodegroup", properties, "");
+    for (from, to, expected) in [
+        ("team: a", "team: b", "in-place"),
+        ("DiskSize: 20", "DiskSize: 40", "replaced"),
+        ("1.50.0", "1.51.0", "replaced"),
+        (", ReleaseVersion: 1.50.0-0a1b2c3d", "", "unknown"),
+        ("  G:", "  Renamed:", "replaced"),
+    ] {
+        assert_eq!(rollout(&template, from, to), expected, "{to}");
+    }
+}
+
+#[test]
+fn a_managed_groups_launch_is_checked() {
+    for (properties, expected) in [
+        ("Taints: [{Key: a, Effect: NO_SCHEDULE}], Labels: {a: !Ref Cluster}", &[][..]),
+        ("Taints: [{Key: a, Effect: NoSchedule}]", &["error invalid-field"]),
+        ("InstanceTypes: [m7g.large]", &["error wrong-architecture"]),
+        ("ReleaseVersion: 1.50.0", &["error invalid-release-version"]),
+    ] {
+        let text =
+            fleet("EKS::Nodegroup", &format!("AmiType: BOTTLEROCKET_x86_64, {properties}"), "");
+        assert_eq!(crate::sandbox::verdicts("stack.yaml", &text, ""), expected, "{properties}");
+    }
+}
+
+#[test]
+fn a_placeholder_outside_sub_is_explained() {
+    let text = stack(ECS, "!Base64 |\n[settings.kernel]\nlockdown = \"${Mode}\"");
+    Sandbox::with(&[("stack.yaml", &text)]).run("check").ends(1, "only `Fn::Sub` does");
+}
+
+#[test]
+fn like_named_groups_of_two_templates_are_told_apart() {
+    let text = fleet(SCALING, NEWEST, ROLLING);
+    let changed = text.replace("58", "110");
+    let sandbox = Sandbox::with(&[
+        ("old/a.yaml", &text),
+        ("old/b.yaml", &changed),
+        ("new/a.yaml", &text),
+        ("new/b.yaml", &text),
+    ]);
+    let diff = sandbox.run("diff old new --format json").json();
+    let verdicts: Vec<_> =
+        diff["nodes"].as_array().unwrap().iter().map(|node| &node["rollout"]).collect();
+    assert_eq!(verdicts, ["none", "replaced"], "{diff}");
+}
+
+#[test]
+fn base64_under_another_programs_key_is_checked_and_compared() {
+    let inputs = |image| format!(r#"[{{"imageId": "{image}", "userData": "{ENCODED_TYPO}"}}]"#);
+    Sandbox::with(&[]).pipe(inputs("ami-1"), "check -").ends(1, "did you mean `cluster`?");
+    let sound = |image| {
+        inputs(image)
+            .replace(ENCODED_TYPO, &touchpaper_core::base64(b"[settings.ecs]\ncluster = 'a'"))
+    };
+    let sandbox = Sandbox::with(&[("old.json", &sound("ami-1")), ("new.json", &sound("ami-2"))]);
+    sandbox.run("diff old.json new.json --fail-on replacement").ends(1, "`imageId`");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn literals_that_unpack_to_gigabytes_are_refused() {
+    let toml = format!("[settings]\nmotd = \"{}\"\n", "a".repeat(1_800_000));
+    let literal = touchpaper_core::base64(&touchpaper_core::gzip(toml.as_bytes()));
+    let resource = |index| {
+        format!(
+            "  N{index}:\n    Type: AWS::EC2::Instance\n    Properties: {{UserData: {literal}}}\n"
+        )
+    };
+    let text = format!("Resources:\n{}", (0..800).map(resource).collect::<String>());
+    let sandbox = Sandbox::with(&[("stack.yaml", &text)]);
+    sandbox.shell("ulimit -v 1048576; \"$0\" check --jobs 1").ends(1, "limit-exceeded");
 }

@@ -1,6 +1,7 @@
 //! The binary, as people and scripts use it.
 #![allow(clippy::unwrap_used, reason = "a test may panic")]
 
+mod aws_fields;
 mod cases;
 mod check;
 mod check_update;

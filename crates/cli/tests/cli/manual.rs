@@ -7,8 +7,9 @@ use std::{fs, path::Path};
 
 use crate::sandbox::Sandbox;
 
-const PAGES: [&str; 5] = [
+const PAGES: [&str; 6] = [
     "README.md",
+    "docs/cloudformation.md",
     "docs/guide/check-a-repository.md",
     "docs/guide/review-a-change.md",
     "docs/guide/write-user-data.md",

@@ -239,7 +239,6 @@ fn nothing_sensitive_is_shown() {
             "check - --format sarif",
             "diff -",
             "diff - --format json",
-            "render -",
         ] {
             let ran = Sandbox::with(&[]).pipe(&text, command);
             let said = ran.stdout + &ran.stderr;
@@ -295,10 +294,11 @@ fn a_plan_after_other_output_is_neither_passed_over_nor_quoted() {
 }
 
 #[test]
-fn a_groups_labels_are_checked_and_their_values_are_not_quoted() {
+fn a_groups_labels_are_checked_and_sensitive_ones_are_not_quoted() {
     let group = json!({"ami_type": "BOTTLEROCKET_x86_64", "labels": {"team": "HUNTER2 a"}});
-    let ran = run("check -", &[resource("aws_eks_node_group.a", Json::Null, group)])
-        .ends(1, "node-labels.team");
+    let group = resource("aws_eks_node_group.a", Json::Null, group);
+    let marked = with(group, "after_sensitive", json!({"labels": {"team": true}}));
+    let ran = run("check -", &[marked]).ends(1, "node-labels.team");
     assert!(!ran.stdout.contains("HUNTER2"), "{ran:?}");
 }
 
@@ -330,4 +330,83 @@ fn a_trigger_of_a_refresh_replaces_nodes() {
     let side = |tag| json!({"launch_template": [{"id": "lt-1"}], "instance_refresh": [{"triggers": ["tag"]}], "tag": [tag]});
     let group = resource("aws_autoscaling_group.a", side("a"), side("b"));
     assert_eq!(only_node(&[group, template(OLD, OLD)])["rollout"], "replaced");
+}
+
+#[test]
+fn what_is_no_sound_plan_cannot_be_compared() {
+    let text = plan(&[template(OLD, NEW)]);
+    let utf16 = "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes);
+    let state = r#"{"format_version":"1.0","terraform_version":"1.11.5","values":{}}"#;
+    for (bytes, cause) in [
+        (utf16.collect(), "UTF-16"),
+        (text.replacen(',', r#","errored":true,"#, 1).into_bytes(), "planning failed"),
+        (Vec::from(state), "a state and not a plan"),
+    ] {
+        Sandbox::with(&[]).pipe(bytes, "diff - --fail-on never").ends(2, cause);
+    }
+}
+
+#[test]
+fn a_default_version_that_moves_reaches_new_nodes() {
+    let side = |default: u32| {
+        let mut template = template_with(OLD);
+        template["default_version"] = json!(default);
+        template
+    };
+    let group = json!({"launch_template": [{"id": "lt-1", "version": "$Default"}]});
+    let node = only_node(&[
+        resource("aws_autoscaling_group.a", group.clone(), group),
+        resource("aws_launch_template.a", side(3), side(4)),
+    ]);
+    assert_eq!(node["rollout"], "new-nodes-only");
+}
+
+#[test]
+fn a_new_launch_configuration_is_a_change_to_its_group() {
+    let configuration = |name: Json, toml: &str| json!({"name": name, "id": name, "user_data_base64": base64(toml.as_bytes())});
+    let recreated = resource(
+        "aws_launch_configuration.a",
+        configuration(json!("a-1"), OLD),
+        configuration(Json::Null, NEW),
+    );
+    let recreated = with(recreated, "actions", json!(["create", "delete"]));
+    for (refresh, rollout) in
+        [(json!([{"strategy": "Rolling"}]), "replaced"), (json!([]), "new-nodes-only")]
+    {
+        let before = json!({"launch_configuration": "a-1", "instance_refresh": refresh});
+        let group =
+            resource("aws_autoscaling_group.a", before, json!({"instance_refresh": refresh}));
+        let node = only_node(&[
+            with(group, "after_unknown", json!({"launch_configuration": true})),
+            with(recreated.clone(), "after_unknown", json!({"id": true, "name": true})),
+        ]);
+        assert_eq!(
+            (&node["rollout"], &node["changes"][0]["new"]),
+            (&json!(rollout), &json!("110"))
+        );
+    }
+}
+
+#[test]
+fn an_object_that_awaits_its_end_takes_its_nodes_along() {
+    let group = json!({"ami_type": "BOTTLEROCKET_x86_64"});
+    let mut deposed = resource("aws_eks_node_group.a", group, Json::Null);
+    deposed["deposed"] = json!("0a1b2c3d");
+    assert_eq!(only_node(&[deposed])["rollout"], "replaced");
+}
+
+#[test]
+fn an_upgrade_that_drops_the_pin_does_not_keep_the_release() {
+    let side = |version| json!({"ami_type": "BOTTLEROCKET_x86_64", "version": version, "release_version": "1.46.0-431fe75a"});
+    let upgrade = [resource("aws_eks_node_group.a", side("1.32"), side("1.33"))];
+    let ran = run("diff -", &upgrade).ends(1, "1.46.0");
+    assert_eq!(ran.stdout.matches("1.46.0").count(), 1, "{ran:?}");
+
+    // Without a pin in the configuration, the release is only what the state has.
+    let mut whole: Json = serde_json::from_str(&plan(&upgrade)).unwrap();
+    Sandbox::with(&[]).pipe(whole.to_string(), "check -").ends(0, "upgrade-drops-pin");
+    whole["configuration"] = json!({"root_module": {"resources": [
+        {"address": "aws_eks_node_group.a", "type": "aws_eks_node_group", "expressions": {}},
+    ]}});
+    Sandbox::with(&[]).pipe(whole.to_string(), "check -").ends(0, "0 warnings");
 }

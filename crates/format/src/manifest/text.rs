@@ -1,6 +1,6 @@
 //! YAML that is yet to be read, with what is known of it.
 
-use touchpaper_core::{Source, Span, Value};
+use touchpaper_core::{Source, Value};
 use touchpaper_fleet::{Digest, EnvironmentName};
 use touchpaper_syntax::template::Part;
 
@@ -25,8 +25,8 @@ pub struct Manifest<'s> {
 pub struct PlannedResource {
     /// Its address, which becomes the name of the object's node group.
     pub address: String,
-    /// The start of the source that the object is written in.
-    pub place: Span,
+    /// The object's name. Where objects of several kinds have one name, the last resource counts.
+    pub name: String,
     /// Whether the plan destroys it and creates another. It is said on the later side only.
     pub is_recreated: bool,
     /// Whether the plan marks the object as sensitive.

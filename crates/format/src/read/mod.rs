@@ -153,7 +153,7 @@ impl Reading<'_> {
                 Reading { cx, ..deeper }.every_branch(&blanked, &[])
             },
         );
-        planned::apply(self.cx.sources, manifests, &mut found);
+        planned::apply(manifests, &mut found);
         judgement.absorb(found);
         judgement
     }

@@ -2,20 +2,23 @@
 
 use std::collections::HashMap;
 
-use touchpaper_core::{Sources, Span};
 use touchpaper_fleet::Judgement;
 
-use crate::manifest::{Manifest, PlannedResource};
+use crate::manifest::Manifest;
 
-pub(super) fn apply(sources: &Sources, manifests: &[Manifest<'_>], judgement: &mut Judgement) {
-    let resources = manifests.iter().filter_map(|manifest| manifest.resource.as_ref());
-    let by_place: HashMap<Span, &PlannedResource> =
-        resources.map(|resource| (resource.place, resource)).collect();
-    if by_place.is_empty() {
+pub(super) fn apply(manifests: &[Manifest<'_>], judgement: &mut Judgement) {
+    let (mut by_name, mut is_sensitive) = (HashMap::new(), false);
+    for manifest in manifests {
+        if let Some(resource) = &manifest.resource {
+            by_name.insert((manifest.environment.clone(), resource.name.clone()), resource);
+            is_sensitive |= resource.is_sensitive;
+        }
+    }
+    if by_name.is_empty() {
         return;
     }
     for group in &mut judgement.groups {
-        if let Some(resource) = by_place.get(&sources.resolve(group.span).with_range(0..0)) {
+        if let Some(resource) = by_name.get(&(group.environment.clone(), group.name.clone())) {
             group.name.clone_from(&resource.address);
             if resource.is_recreated {
                 group.delivery.recreate();
@@ -23,7 +26,7 @@ pub(super) fn apply(sources: &Sources, manifests: &[Manifest<'_>], judgement: &m
         }
     }
     // A group is made of several objects, and any of them may be the sensitive one.
-    if by_place.values().any(|resource| resource.is_sensitive) {
+    if is_sensitive {
         judgement.withhold_values();
     }
 }

@@ -16,13 +16,15 @@ pub(super) fn is_aws_document(text: &str) -> bool {
     let first = first_statement(text);
     let starts_as_mapping =
         first.starts_with(['{', '-']) || first.contains(':') && !first.contains(['=', '[']);
+    let starts_as_list =
+        first == "[" || first.strip_prefix('[').is_some_and(|rest| rest.starts_with('{'));
     let has_key = |key: &str| {
         let (in_json, in_yaml) = (format!("\"{key}\""), format!("{key}:"));
         contains(text, &in_json) || text.lines().any(|line| line.trim_start().starts_with(&in_yaml))
     };
-    starts_as_mapping
+    (starts_as_mapping || starts_as_list)
         && (has_key("Resources") && contains(text, "AWS::")
-            || ["UserData", "LaunchTemplateData"].into_iter().any(has_key))
+            || ["UserData", "userData", "LaunchTemplateData"].into_iter().any(has_key))
 }
 
 /// Whether a key such as `UserData` is followed by base64 that holds settings, or is compressed.

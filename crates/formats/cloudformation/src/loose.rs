@@ -14,7 +14,7 @@ use touchpaper_format::{
     manifest::Document,
     recognise::{folded, stem},
 };
-use touchpaper_format_aws::{self as aws, Kind, Resource, Tool};
+use touchpaper_format_aws::{self as aws, Kind};
 use touchpaper_lang_cloudformation::{Defaults, Shape, Stack, Term};
 
 use crate::{alternatives::Alternative, resource};
@@ -98,14 +98,11 @@ fn collect<'d>(value: &'d Value<'d>, name: &'d str, found: &mut Vec<Holder<'d>>)
         return;
     }
     let name = NAMES.into_iter().find_map(|key| value.get(key)?.as_str()).unwrap_or(name);
-    let mut is_held = false;
     for entry in value.entries() {
-        if !is_held && is_for_user_data(entry) {
+        if is_for_user_data(entry) {
             found.push(Holder { name: name.to_owned(), mapping: value, entry });
-            is_held = entry.name() == Some("UserData");
-        } else {
-            collect(entry.value(), name, found);
         }
+        collect(entry.value(), name, found);
     }
 }
 
@@ -128,24 +125,19 @@ impl<'d> Holder<'d> {
     fn groups(&self, cx: Context<'d>, stack: &Stack<'d, 'd>) -> Vec<NodeGroup<'d>> {
         // `describe-instance-attribute` puts it one level down.
         let given = self.entry.value().get("Value").unwrap_or(self.entry.value());
-        let mut whole = Alternative::new(&stack.evaluate(given));
-        if self.entry.name() == Some("UserData") {
-            whole.add(&stack.evaluate(self.mapping));
-        }
-        let alternatives = whole.split(&|term| term.own_condition().cloned());
-        let encoded = alternatives.iter().filter(|alternative| is_encoded(&alternative.terms[0]));
-        encoded.map(|alternative| self.group(cx, alternative)).collect()
-    }
+        let whole = Alternative::new(&stack.evaluate(given));
+        let mut alternatives = whole.split(&|term| term.own_condition().cloned());
+        alternatives.retain(|alternative| is_encoded(&alternative.terms[0]));
 
-    fn group(&self, cx: Context<'d>, alternative: &Alternative<'d>) -> NodeGroup<'d> {
-        let (key, kind) = (self.entry.key().span(), Kind::LaunchTemplate);
-        let mut template = match alternative.terms.get(1) {
-            Some(fields) => {
-                resource::translate(cx.sources, kind, &Text::new(&*self.name, key), fields)
-            }
-            None => Resource::new(Tool::CloudFormation, kind, &self.name, key),
+        let key = self.entry.key().span();
+        let describe = |mut alternative: Alternative<'d>| {
+            alternative.add(&stack.evaluate(self.mapping));
+            let (name, fields) = (Text::new(&*self.name, key), &alternative.terms[1]);
+            let mut template = resource::translate(cx.sources, Kind::LaunchTemplate, &name, fields);
+            resource::add_user_data(cx.sources, &mut template, key, &alternative.terms[0]);
+            let group = aws::describe(cx.sources, &template, None);
+            NodeGroup { branches: alternative.branches(), ..group }
         };
-        resource::add_user_data(cx.sources, &mut template, key, &alternative.terms[0]);
-        NodeGroup { branches: alternative.branches(), ..aws::describe(cx.sources, &template, None) }
+        alternatives.into_iter().map(describe).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! Sorts the resources of a template: those that launch nodes, those that wrap manifests, and the rest.
 
 use touchpaper_core::Value;
-use touchpaper_fleet::{Digest, EnvironmentName};
+use touchpaper_fleet::Digest;
 use touchpaper_format::{
     Context, Description,
     manifest::{Document, Manifest},
@@ -32,7 +32,6 @@ pub(crate) fn describe<'d>(
         |defaults| Stack::new(cx.sources, cx.budget, document.value, document.tags, defaults);
     let are_values = cx.options.defaults_are_values;
     let stack = stack_with(if are_values { Defaults::Values } else { Defaults::Placeholders });
-    let environment: Option<EnvironmentName> = document.environment.cloned();
 
     let (mut description, mut launching) = (Description::default(), Vec::new());
     for entry in document.value.get("Resources").map(Value::entries).unwrap_or_default() {
@@ -40,7 +39,7 @@ pub(crate) fn describe<'d>(
         if let Some(kind) = Kind::of(type_of(resource)) {
             launching.push((entry, kind));
         } else if let Some(manifest) = wrapped_manifest(cx, &stack, resource) {
-            description.manifests.push(manifest.in_environment(environment.as_ref()));
+            description.manifests.push(manifest.in_environment(document.environment));
         } else {
             let found = loose::in_resource(cx, &stack, entry);
             if found.is_empty() {
@@ -57,7 +56,7 @@ pub(crate) fn describe<'d>(
     }
     description.groups.extend(groups);
     for group in &mut description.groups {
-        group.environment.clone_from(&environment);
+        group.environment = document.environment.cloned();
     }
     description
 }

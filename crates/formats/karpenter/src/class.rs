@@ -1,10 +1,11 @@
 //! An EC2NodeClass, and the node that it makes with a pool.
 
 use touchpaper_core::{
-    Entry, Fault, Gzip, Node, Overlap, Piece, Settings, Source, Span, Table, Text, Value, rules,
+    Entry, Fault, Gzip, HOLE, Node, Overlap, Piece, Settings, Source, Span, Table, Text, Value,
+    rules,
 };
 use touchpaper_fleet::{
-    Delivery, Diagnostics, Fact, LaunchValue, NodeGroup, System, UserData,
+    Delivery, Diagnostics, Fact, LaunchValue, NodeGroup, System, UserData, Visibility,
     launch::{CLUSTER_KEYS, ClusterDetails, Launch},
     signs,
     user_data::Generated,
@@ -275,6 +276,10 @@ impl<'d> Class<'d> {
             diagnostics: self.diagnostics,
             ..group
         };
+        let is_only_a_hole = |text: Source<'_>| text.text().trim().chars().eq([HOLE]);
+        if self.user_data.is_some_and(is_only_a_hole) {
+            group.visibility = Visibility::Unseen;
+        }
         if let Some(pool) = pool.filter(|_| self.selection.is_ours) {
             instances::narrow(&mut group, pool, self.selection.is_alias);
         }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use touchpaper_core::Unknown;
 use touchpaper_fleet::{Digest, NodeGroup, System, UserData, Visibility};
 use touchpaper_format::Description;
 use touchpaper_format_aws::{self as aws, Resource, TemplateUse};
@@ -10,7 +11,7 @@ use crate::{
     model::{Planned, When},
     pin,
     resource::{has_sensitive_settings, translate},
-    side::{DEFERRED, Side},
+    side::Side,
     templates::{Move, Reference, Templates},
 };
 
@@ -57,11 +58,12 @@ pub(crate) fn describe<'s>(side: Side<'_, 's>) -> Description<'s> {
 }
 
 fn add_template(side: Side<'_, '_>, group: &mut NodeGroup<'_>, template: &Planned, moves: Move) {
-    add_doubts(side, group, template);
+    note_sensitivity(side, group, template);
     match moves {
         // The text that the plan shows is that of another version.
-        Move::Unseen if group.visibility == Visibility::Plain => {
-            group.visibility = Visibility::Unseen;
+        Move::Unseen if side.when == When::Before => {
+            let reason = "the plan does not show this version of the launch template";
+            group.user_data = UserData::Unknown(Unknown::new(group.span, reason));
         }
         Move::WithDefault => {
             let number = Digest::of(template.on(side.when).get("default_version").value.as_u64());
@@ -76,17 +78,14 @@ fn add_template(side: Side<'_, '_>, group: &mut NodeGroup<'_>, template: &Planne
     }
 }
 
-fn add_doubts(side: Side<'_, '_>, group: &mut NodeGroup<'_>, planned: &Planned) {
+fn note_sensitivity(side: Side<'_, '_>, group: &mut NodeGroup<'_>, planned: &Planned) {
     if has_sensitive_settings(planned.on(side.when)) {
-        group.visibility = group.visibility.max(Visibility::Sensitive);
-    }
-    if planned.is_deferred && side.when == When::After {
-        group.diagnostics.unknown(side.place_of(planned), DEFERRED);
+        group.visibility = Visibility::Sensitive;
     }
 }
 
 fn finish<'s>(side: Side<'_, 's>, mut group: NodeGroup<'s>, owner: &Planned) -> NodeGroup<'s> {
-    add_doubts(side, &mut group, owner);
+    note_sensitivity(side, &mut group, owner);
     // One who names a plan expects Bottlerocket in it, so what may hide that is worth listing.
     if let UserData::Unknown(unknown) = group.user_data
         && group.image.system == System::Unknown

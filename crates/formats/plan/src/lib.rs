@@ -15,8 +15,8 @@ mod stream;
 mod templates;
 mod unreadable;
 
-use touchpaper_core::{Unknown, limits};
-use touchpaper_fleet::Diagnostics;
+use touchpaper_core::{Fault, Span, Unknown, limits};
+use touchpaper_fleet::{Diagnostics, rules::NOT_RENDERABLE};
 use touchpaper_format::{ByContent, Context, Description, Format};
 
 use model::{Plan, When};
@@ -32,37 +32,50 @@ pub static FORMAT: Format = Format {
 
 fn describe<'s>(cx: Context<'s>, file: &str, bytes: Vec<u8>) -> Description<'s> {
     let (start, is_named) = (cx.sources.add(file, "").span(0..0), cx.is_named(file));
-    let not_checked = |reason| Diagnostics::from(Unknown::new(start, reason));
     let plan = match read(cx, file, &bytes) {
         Ok(plan) => plan,
         Err(why) if is_named => return why.fault(start).into(),
         Err(Unreadable::Log) => return Description::default(),
-        Err(_) => return not_checked("this plan cannot be read; name it to learn why").into(),
-    };
-    match (plan.is_state, is_named) {
-        (true, true) => {
-            let reason =
-                "this is a state and not a plan; give `terraform show -json` the plan's file";
-            return not_checked(reason).into();
+        Err(_) => {
+            let reason = "this plan cannot be read; name it to learn why";
+            return Diagnostics::from(Unknown::new(start, reason)).into();
         }
-        (true, false) => return Description::default(),
-        (false, _) => cx.budget.allow(plan.kept_bytes / 8),
+    };
+    if plan.is_state {
+        let reason = "this is a state and not a plan";
+        let doubt = unsound(start, reason, "give `terraform show -json` the plan's file");
+        return if is_named { doubt.into() } else { Description::default() };
     }
+    cx.budget.allow(plan.kept_bytes / 8);
 
+    let side = |when| Side { cx, plan: &plan, file, when, has_several_clusters: false };
+    let has_several_clusters =
+        [When::Before, When::After].into_iter().any(|when| manifests::repeats_names(side(when)));
     let describe_side = |when| {
-        let side = Side { cx, plan: &plan, file, when };
+        let side = Side { has_several_clusters, ..side(when) };
         let mut description = groups::describe(side);
         description.absorb(manifests::describe(side));
         description
     };
     let mut description = describe_side(When::After);
+    for address in &plan.deferred {
+        let place = cx.sources.add_part(file, address, "").whole();
+        description.diagnostics.unknown(place, "this change is deferred to a later plan");
+    }
     if plan.is_errored {
-        let doubt = not_checked("planning failed, so the plan may lack some resources");
-        description.diagnostics.absorb(doubt);
+        let reason = "planning failed, so the plan may lack some resources";
+        description.diagnostics.absorb(unsound(start, reason, "mend its errors, and plan again"));
     } else {
         description.before = Some(describe_side(When::Before).into());
     }
     description
+}
+
+/// What there is can be checked, but nothing can be compared or rendered.
+fn unsound(start: Span, reason: &'static str, help: &str) -> Diagnostics {
+    let mut diagnostics = Diagnostics::from(Unknown::new(start, reason));
+    diagnostics.faults_when_rendered.push(Fault::new(&NOT_RENDERABLE, start, reason).help(help));
+    diagnostics
 }
 
 /// `bytes` are only the start of a file that is past the limit for other inputs.

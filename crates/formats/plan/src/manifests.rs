@@ -12,54 +12,41 @@ use touchpaper_syntax::yaml;
 
 use crate::{
     model::{Planned, Role, When},
-    side::{DEFERRED, Side},
+    side::Side,
 };
 
 const IN_A_CHART: &str =
     "what a chart makes of its values is not in the plan; check what `helm template` prints";
 const UNKNOWN: &str = "this manifest is not known until the plan is applied";
 
-/// An object's kind and name.
-type Identity = [Option<String>; 2];
-
 pub(crate) fn describe<'s>(side: Side<'_, 's>) -> Description<'s> {
     let mut description = Description::default();
-    let mut objects = Vec::new();
+    let (unknowns, mut objects) = (&mut description.diagnostics.unknowns, Vec::new());
     for planned in side.resources() {
-        let unknowns = &mut description.diagnostics.unknowns;
         match planned.role {
-            Role::Aws(_) => continue,
+            Role::Aws(_) => {}
             Role::Chart => unknowns.push(chart(side, planned)),
-            Role::Manifest => {
-                let object = Object::of(side, planned).or_else(|| {
-                    unknowns.push(Unknown::new(side.place_of(planned), UNKNOWN));
-                    // The old text stands in, so that its nodes do not count as removed.
-                    Some(Object::of(Side { when: When::Before, ..side }, planned)?.in_doubt())
-                });
-                objects.extend(object.map(|object| (object, &planned.module)));
-            }
-        }
-        if planned.is_deferred && side.when == When::After {
-            unknowns.push(Unknown::new(side.place_of(planned), DEFERRED));
+            Role::Manifest => objects.extend(Object::of(side, planned).or_else(|| {
+                unknowns.push(Unknown::new(side.place_of(planned), UNKNOWN));
+                // The old text stands in, so that its nodes do not count as removed.
+                Some(Object::of(Side { when: When::Before, ..side }, planned)?.in_doubt())
+            })),
         }
     }
-
-    // Objects of one name belong to several clusters, and the modules tell those apart.
-    let has_namesakes = [When::Before, When::After].into_iter().any(|when| {
-        let mut modules = HashMap::new();
-        let mut all = Side { when, ..side }.resources().filter(|own| own.role == Role::Manifest);
-        all.any(|planned| {
-            let Some(object) = Object::of(Side { when, ..side }, planned) else { return false };
-            *modules.entry(object.identity).or_insert(&planned.module) != &planned.module
-        })
-    });
-    for (mut object, module) in objects {
-        if has_namesakes && !module.is_empty() {
-            object.manifest.environment = Some(module.as_str().into());
-        }
-        description.manifests.push(object.manifest);
-    }
+    // A pool's nodes have the pool's name, so pools come last.
+    objects.sort_by_key(Object::is_pool);
+    description.manifests = objects.into_iter().map(|object| object.manifest).collect();
     description
+}
+
+/// Whether two modules have objects of one kind and name. Those then belong to several clusters.
+pub(crate) fn repeats_names(side: Side<'_, '_>) -> bool {
+    let mut modules = HashMap::new();
+    let mut all = side.resources().filter(|planned| planned.role == Role::Manifest);
+    all.any(|planned| {
+        let Some(object) = Object::of(side, planned) else { return false };
+        *modules.entry(object.identity).or_insert(&planned.module) != &planned.module
+    })
 }
 
 /// Only those of a chart's attributes are kept that change.
@@ -73,7 +60,8 @@ fn chart(side: Side<'_, '_>, planned: &Planned) -> Unknown {
 
 struct Object<'s> {
     manifest: Manifest<'s>,
-    identity: Identity,
+    /// Its kind and name.
+    identity: [String; 2],
 }
 
 impl<'s> Object<'s> {
@@ -84,28 +72,33 @@ impl<'s> Object<'s> {
             Some(_) => body.is_partly_sensitive(),
             None => object.is_partly_sensitive(),
         };
-        let (mut manifest, identity, place) = if let Some(text) = body.text() {
+        let (mut manifest, identity) = if let Some(text) = body.text() {
             let source = side.add_text(planned, text, is_sensitive);
             let identity = identity(yaml::parse(side.cx.sources, source).documents.first());
-            (Manifest::text(source), identity, source.span(0..0))
+            (Manifest::text(source), identity)
         } else if object.value.is_object() {
-            let place = side.place_of(planned);
-            let mut value = side.value(object, place);
+            let mut value = side.value(object, side.place_of(planned));
             if let Some(text) = object.get("spec").get("userData").text() {
                 move_user_data(&mut value, side.add_text(planned, text, is_sensitive).whole());
             }
             let identity = identity(Some(&value));
-            (Manifest::built(vec![Built { value, former_names: Vec::new() }]), identity, place)
+            (Manifest::built(vec![Built { value, former_names: Vec::new() }]), identity)
         } else {
             return None;
         };
         let is_recreated = planned.is_recreated() && side.when == When::After;
-        let address = planned.address.clone();
-        manifest.resource = Some(PlannedResource { address, place, is_recreated, is_sensitive });
-        // A class cannot go while nodes use it, so it is open what becomes of those.
-        let is_pool = identity[0].as_deref() == Some("NodePool");
+        let (address, name) = (planned.address.clone(), identity[1].clone());
+        manifest.resource = Some(PlannedResource { address, name, is_recreated, is_sensitive });
+        if side.has_several_clusters && !planned.module.is_empty() {
+            manifest.environment = Some(planned.module.as_str().into());
+        }
         let object = Self { manifest, identity };
-        Some(if is_recreated && !is_pool { object.in_doubt() } else { object })
+        // A class cannot go while nodes use it, so it is open what becomes of those.
+        Some(if is_recreated && !object.is_pool() { object.in_doubt() } else { object })
+    }
+
+    fn is_pool(&self) -> bool {
+        self.identity[0] == "NodePool"
     }
 
     fn in_doubt(mut self) -> Self {
@@ -114,8 +107,9 @@ impl<'s> Object<'s> {
     }
 }
 
-fn identity(object: Option<&Value<'_>>) -> Identity {
-    ["kind", "metadata.name"].map(|path| Some(object?.find(path)?.as_str()?.to_owned()))
+fn identity(object: Option<&Value<'_>>) -> [String; 2] {
+    let field = |path| object?.find(path)?.as_str();
+    ["kind", "metadata.name"].map(|path| field(path).unwrap_or_default().to_owned())
 }
 
 /// Gives the user data of `class` a place of its own, whose lines findings can quote.

@@ -11,6 +11,8 @@ use crate::attribute::Attribute;
 #[derive(Default)]
 pub(crate) struct Plan {
     pub(crate) resources: Vec<Planned>,
+    /// The addresses of those whose change is put off to a later plan.
+    pub(crate) deferred: Vec<String>,
     /// About how much text they came from.
     pub(crate) kept_bytes: usize,
     /// For an image's ID, the name or SSM path by which a data source found it.
@@ -61,8 +63,6 @@ pub(crate) struct Planned {
     pub(crate) module: String,
     pub(crate) role: Role,
     pub(crate) change: Change,
-    /// Whether its change is put off to a later plan.
-    pub(crate) is_deferred: bool,
 }
 
 #[derive(Default, Deserialize)]

@@ -9,8 +9,7 @@ use crate::{
     model::{Plan, Planned, When},
 };
 
-pub(crate) const UNTIL_APPLIED: &str = "this is not known until the plan is applied";
-pub(crate) const DEFERRED: &str = "this change is deferred, so a later plan may make another";
+const UNTIL_APPLIED: &str = "this is not known until the plan is applied";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Side<'p, 's> {
@@ -18,6 +17,8 @@ pub(crate) struct Side<'p, 's> {
     pub(crate) plan: &'p Plan,
     pub(crate) file: &'p str,
     pub(crate) when: When,
+    /// Whether each module's manifests are for a cluster of their own.
+    pub(crate) has_several_clusters: bool,
 }
 
 impl<'p, 's> Side<'p, 's> {

@@ -90,13 +90,17 @@ impl Diff {
     pub(crate) fn of_plan(compiler: &Compiler, planned: &Inspection) -> Result<Self, Error> {
         let is_unreadable =
             |finding: &Finding| finding.is_error() && finding.stage() == Stage::Input;
-        match planned.before() {
-            Some(before) => Ok(Self::of(compiler, &before, planned, Pairing::Plan)),
-            None if planned.report.findings.iter().any(is_unreadable) => {
-                Err(Error::Invalid(planned.report.clone().into()))
-            }
-            None => Err(Error::NotAPlan),
+        if let Some(before) = planned.before() {
+            return Ok(Self::of(compiler, &before, planned, Pairing::Plan));
         }
+        let mut report = planned.report.clone();
+        for job in &planned.jobs {
+            report.findings.extend(job.outcome.findings_when_rendered.iter().cloned());
+        }
+        if report.findings.iter().any(is_unreadable) {
+            return Err(Error::Invalid(report.into()));
+        }
+        Err(Error::NotAPlan)
     }
 
     pub(crate) fn of(

@@ -54,10 +54,11 @@ impl Document {
         let has_changes = self.planned_values.is_some() || self.resource_changes.is_some();
         let mut plan =
             Plan { is_state: !has_changes && !is_errored, is_errored, ..Plan::default() };
-        let now = self.resource_changes.map(|kept| (kept.items, kept.bytes));
-        let later = self.deferred_changes.map(|kept| (kept.items, kept.bytes));
-        for (resources, bytes) in now.into_iter().chain(later) {
-            plan.resources.extend(resources);
+        if let Some(Kept { items, bytes }) = self.resource_changes {
+            (plan.resources, plan.kept_bytes) = (items, bytes);
+        }
+        if let Some(Kept { items, bytes }) = self.deferred_changes {
+            plan.deferred = items;
             plan.kept_bytes += bytes;
         }
         if let Some(state) = self.prior_state {
@@ -107,7 +108,7 @@ impl Sift for ResourceChange {
         };
         let module = self.module_address.unwrap_or_default();
         size += address.len() + module.len();
-        let planned = Planned { address, module, role, change, is_deferred: false };
+        let planned = Planned { address, module, role, change };
         Ok((!planned.is_forgotten()).then_some((planned, size)))
     }
 }
@@ -118,10 +119,9 @@ struct DeferredChange {
 }
 
 impl Sift for DeferredChange {
-    type Wanted = Planned;
+    type Wanted = String;
 
-    fn sift(self) -> serde_json::Result<Option<(Planned, usize)>> {
-        let sifted = self.resource_change.sift()?;
-        Ok(sifted.map(|(planned, size)| (Planned { is_deferred: true, ..planned }, size)))
+    fn sift(self) -> serde_json::Result<Option<(String, usize)>> {
+        Ok(self.resource_change.sift()?.map(|(planned, size)| (planned.address, size)))
     }
 }

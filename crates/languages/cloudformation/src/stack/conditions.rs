@@ -59,9 +59,13 @@ impl<'a, 's> Stack<'a, 's> {
     }
 
     fn named_test(&self, name: &Value<'_>) -> Test {
-        let undecided = Test::opaque(Fingerprint::UNTRACKED, name.span());
+        let span = name.span();
+        let undecided = Test::opaque(Fingerprint::UNTRACKED, span);
         let Some(name) = name.as_str() else { return undecided };
-        let Some(written) = self.declared("Conditions", name) else { return undecided };
+        let Some(written) = self.declared("Conditions", name) else {
+            // A macro may declare it.
+            return Test::opaque(Fingerprint::of(("Condition", name)), span);
+        };
         if let Some(test) = self.tests.borrow().get(name) {
             return test.clone();
         }

@@ -285,6 +285,29 @@ fn a_managed_groups_launch_is_checked() {
 }
 
 #[test]
+fn another_public_image_is_a_certain_change_unless_it_may_be_the_latest() {
+    let image =
+        |path| format!("ImageId: '{{{{resolve:ssm:/aws/service/bottlerocket/{path}/image_id}}}}'");
+    for (old, new, expected) in [
+        ("aws-k8s-1.32/x86_64/latest", "aws-k8s-1.33/x86_64/latest", "replaced"),
+        ("aws-k8s-1.33/x86_64/1.50.0", "aws-k8s-1.33/x86_64/1.51.0", "replaced"),
+        ("aws-k8s-1.33/x86_64/latest", "aws-k8s-1.33/x86_64/1.51.0", "unknown"),
+    ] {
+        let template = fleet("EC2::Instance", &image(old), "");
+        assert_eq!(rollout(&template, old, new), expected, "{new}");
+    }
+}
+
+#[test]
+fn a_group_is_compared_although_its_default_is_another_system() {
+    let properties =
+        "AmiType: !If [IsProd, BOTTLEROCKET_x86_64, AL2023_x86_64_STANDARD], DiskSize: 20";
+    let template = fleet("EKS::Nodegroup", properties, "");
+    assert_eq!(rollout(&template, "DiskSize: 20", "DiskSize: 40"), "unknown");
+    assert_eq!(rollout(&template, "FromPort: 443", "FromPort: 80"), "none");
+}
+
+#[test]
 fn a_placeholder_outside_sub_is_explained() {
     let text = stack(ECS, "!Base64 |\n[settings.kernel]\nlockdown = \"${Mode}\"");
     Sandbox::with(&[("stack.yaml", &text)]).run("check").ends(1, "only `Fn::Sub` does");

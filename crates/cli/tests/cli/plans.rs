@@ -249,7 +249,7 @@ fn nothing_sensitive_is_shown() {
         }
     }
     run("check -", &[marked(template(OLD, secret), "user_data")])
-        .ends(1, "did you mean `max-pods`?");
+        .ends(1, "`settings.kubernetes.max-pod` is not a setting");
 }
 
 #[test]
@@ -317,12 +317,12 @@ fn what_the_plan_does_not_show_is_never_called_the_same() {
     );
 
     let class = resource("kubectl_manifest.a", json!({"yaml_body": CLASS}), json!({}));
-    let later = only_node(&[with(class, "after_unknown", json!({"yaml_body": true}))]);
-    assert_eq!((&later["rollout"], &later["complete"]), (&json!("unknown"), &json!(false)));
+    let later = [with(class, "after_unknown", json!({"yaml_body": true}))];
+    assert_eq!(only_node(&later)["rollout"], "unknown");
+    run("diff - --fail-on meaning", &later).ends(1, "not known until the plan is applied");
 
     let pool = resource("kubectl_manifest.a", Json::Null, json!({"yaml_body": POOL}));
-    run("diff -", &[pool])
-        .ends(0, "not compared: <stdin>: a NodePool's EC2NodeClass is not in the plan");
+    run("diff -", &[pool]).ends(1, "kubectl_manifest.a: this NodePool's EC2NodeClass is not among");
 }
 
 #[test]

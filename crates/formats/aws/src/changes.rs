@@ -155,3 +155,29 @@ pub(crate) fn effect_of(tool: Tool, kind: Kind, field: &str) -> Option<Effect> {
 pub(crate) fn is_set(tool: Tool, field: &str) -> bool {
     tool != Tool::CloudFormation && SETS.contains(&field)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_field_has_two_effects() {
+        for rows in
+            [LAUNCH_TEMPLATE, LAUNCH_CONFIGURATION, MANAGED_GROUP, AUTOSCALING_GROUP, INSTANCE]
+        {
+            let names: Vec<&str> =
+                rows.iter().flat_map(|(.., names)| names.iter().copied()).collect();
+            for (index, name) in names.iter().enumerate() {
+                assert!(!names[..index].iter().any(|other| is_same_name(name, other)), "{name}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_field_has_its_effect_in_either_spelling() {
+        let of = |tool, name| effect_of(tool, Kind::AutoScalingGroup, name);
+        assert_eq!(of(Tool::Plan, "vpc_zone_identifier"), Some(ReachesNewNodes));
+        assert_eq!(of(Tool::CloudFormation, "VPCZoneIdentifier"), Some(Refreshes));
+        assert_eq!(of(Tool::Terraform, "max_instance_lifetime"), None);
+    }
+}

@@ -4,6 +4,7 @@
 //! [`Resource`]. [`describe`] makes a node group of that, so a fault or a verdict in one holds in all.
 
 mod changes;
+mod consequences;
 mod delivery;
 mod disks;
 mod encoding;

@@ -1,10 +1,11 @@
-//! What the defaults of parameters say of a launch, while they are only placeholders.
+//! Joins the two readings of a template: with the defaults of its parameters, and without.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use touchpaper_core::Value;
-use touchpaper_fleet::{Image, NodeGroup, System, UserData, user_data::Written};
-use touchpaper_syntax::template::Part;
+use touchpaper_fleet::{Image, NodeGroup, System, UserData, signs, user_data::Written};
+use touchpaper_format::Context;
+use touchpaper_syntax::template::{Part, outline};
 
 pub(crate) fn has_any(template: &Value<'_>) -> bool {
     let mut parameters = template.get("Parameters").map(Value::entries).unwrap_or_default();
@@ -31,5 +32,29 @@ pub(crate) fn consult<'d>(groups: &mut [NodeGroup<'d>], by_default: Vec<NodeGrou
         {
             written.with_defaults = Some(parts.clone());
         }
+    }
+}
+
+/// Where only other values than the defaults make a group Bottlerocket's, takes its `open` reading.
+/// A template that offers several systems would otherwise have no group to compare.
+pub(crate) fn look_beyond<'d>(
+    cx: Context<'_>,
+    groups: &mut Vec<NodeGroup<'d>>,
+    open: Vec<NodeGroup<'d>>,
+) {
+    let names_of_ours = |groups: &[NodeGroup<'_>]| -> HashSet<String> {
+        groups.iter().filter(|group| is_ours(cx, group)).map(|group| group.name.clone()).collect()
+    };
+    let hidden = &names_of_ours(&open) - &names_of_ours(groups);
+    groups.retain(|group| !hidden.contains(&group.name));
+    groups.extend(open.into_iter().filter(|group| hidden.contains(&group.name)));
+}
+
+fn is_ours(cx: Context<'_>, group: &NodeGroup<'_>) -> bool {
+    match (group.image.system, &group.user_data) {
+        (System::Unknown, UserData::Written(written)) => {
+            signs::holds_settings(cx.registry, &outline(&written.parts))
+        }
+        (system, _) => system == System::Bottlerocket,
     }
 }

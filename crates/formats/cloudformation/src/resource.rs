@@ -56,7 +56,7 @@ pub(crate) fn add<'s>(
     term: &Term<'s>,
 ) {
     let value = term.to_value(sources);
-    if let Some(digest) = Digest::of_value(sources, &value) {
+    if let Some(digest) = public_image(term).or_else(|| Digest::of_value(sources, &value)) {
         resource.set(key.clone(), value, digest);
     }
     match key.as_str() {
@@ -64,6 +64,18 @@ pub(crate) fn add<'s>(
         "UserData" => add_user_data(sources, resource, key.span(), term),
         _ => {}
     }
+}
+
+/// A lookup of one of Bottlerocket's own images. Two such paths give two images, unless one says
+/// `latest` and the other names that very release.
+fn public_image(term: &Term<'_>) -> Option<Digest> {
+    let text = term.outline();
+    let path = text.strip_prefix("{{resolve:ssm:/aws/service/bottlerocket/")?.strip_suffix("}}")?;
+    if path.contains([HOLE, '\n', '{']) {
+        return None;
+    }
+    let floats = path.contains("/latest/");
+    Some(if floats { Digest::around(path, Fingerprint::of("latest")) } else { Digest::of(path) })
 }
 
 /// What holds of the image in every branch.

@@ -50,9 +50,11 @@ pub(crate) fn describe<'d>(
     }
 
     let mut groups = groups::describe(cx, &stack, &launching);
-    if !are_values && defaults::has_any(document.value) {
-        let by_default = groups::describe(cx, &stack_with(Defaults::Values), &launching);
-        defaults::consult(&mut groups, by_default);
+    let with = |defaults| groups::describe(cx, &stack_with(defaults), &launching);
+    match (defaults::has_any(document.value), are_values) {
+        (false, _) => {}
+        (true, false) => defaults::consult(&mut groups, with(Defaults::Values)),
+        (true, true) => defaults::look_beyond(cx, &mut groups, with(Defaults::Placeholders)),
     }
     description.groups.extend(groups);
     for group in &mut description.groups {

@@ -81,6 +81,12 @@ impl Files for Buffers {
     }
 
     fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
-        self.saved.real_path(path)
+        self.saved.real_path(path).or_else(|error| match (path.parent(), path.file_name()) {
+            // A new document is not on the disk until it is saved.
+            (Some(folder), Some(name)) if self.document(path).is_some() => {
+                Ok(self.saved.real_path(folder)?.join(name))
+            }
+            _ => Err(error),
+        })
     }
 }

@@ -91,11 +91,13 @@ fn a_name_is_neither_markup_nor_a_workflow_command() {
     {
         let ran = sandbox.run(command);
         let output = ran.stdout + &ran.stderr;
-        assert!(output.contains("e.example"), "{output}");
+        assert!(output.contains("::error::"), "{output}");
         assert!(!output.contains(['\u{1b}']) && !output.contains("##["), "{output}");
         assert!(output.lines().all(|line| !line.trim_start().starts_with("::error")), "{output}");
     }
-    let text: String = markdown(&sandbox).lines().map(outside_code_spans).collect();
+    let comment = markdown(&sandbox);
+    assert!(comment.contains("e.example"), "{comment}");
+    let text: String = comment.lines().map(outside_code_spans).collect();
     assert!(
         ["<b>", "![", "@all", "e.example"].iter().all(|markup| !text.contains(markup)),
         "{text}"

@@ -46,7 +46,7 @@ fn replacements_come_first_by_environment_and_the_unchanged_are_counted() {
             "**`a`**: new nodes only",
             "#### In `dev`",
             "**`a`**: new nodes only",
-            "Unchanged: 1 node group. In 1 the image follows the newest release, so any apply or new release may replace nodes.",
+            "Unchanged: 1 node group. The image of 1 follows the newest release, so any apply or new release may replace nodes.",
         ]
     );
     assert_eq!(comment.matches("its image follows the newest release").count(), 1);

@@ -27,6 +27,13 @@ const UNSHOWN: [(&str, &str); 2] = [
     ),
 ];
 
+/// Gives a recipe the binary, and a git that is the same on every machine.
+const PRELUDE: &str = r#"
+touchpaper() { "$0" "$@"; }
+git() { env -i PATH="$PATH" git -c user.name=Reader -c user.email=reader@example.com "$@"; }
+exec 2>&1
+"#;
+
 #[test]
 fn each_recipe_prints_what_its_page_shows() {
     for page in PAGES {
@@ -41,8 +48,7 @@ fn each_recipe_prints_what_its_page_shows() {
             if let Some(name) = command.strip_prefix("cat ") {
                 sandbox.write(name, format!("{}\n", shown.trim_end()));
             } else {
-                let ran = sandbox
-                    .shell(&format!("touchpaper() {{ \"$0\" \"$@\"; }}; exec 2>&1; {command}"));
+                let ran = sandbox.shell(&format!("{PRELUDE}{command}"));
                 assert_eq!(ran.stdout.trim_end(), shown.trim_end(), "{page}: {command}");
             }
         }

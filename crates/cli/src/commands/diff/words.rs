@@ -80,8 +80,10 @@ pub(super) fn headline(diff: &Diff) -> String {
     });
     let for_nothing = nodes.iter().filter(|node| node.gains_nothing()).count();
     if for_nothing > 0 {
-        sentences
-            .push(format!("In {for_nothing} THEY ARE REPLACED ALTHOUGH NOTHING CHANGES for them."));
+        sentences.push(format!(
+            "In {} THEY ARE REPLACED ALTHOUGH NOTHING CHANGES for them.",
+            count(for_nothing, "node group")
+        ));
     }
     sentences.join(" ")
 }
@@ -116,7 +118,7 @@ pub(super) fn untouched(diff: &Diff) -> Option<String> {
     let floating = nodes.iter().filter(|node| node.has_floating_image()).count();
     if floating > 0 {
         sentences += &format!(
-            " In {floating} the image follows the newest release, so any apply or new release may replace nodes."
+            " The image of {floating} follows the newest release, so any apply or new release may replace nodes."
         );
     }
     (!nodes.is_empty()).then_some(sentences)

@@ -56,7 +56,7 @@ impl<'s> Converter<'s> {
         self.template(template.iter(), Style::Lines)
     }
 
-    pub(super) fn expression(self, node: &expr::Expression) -> Expression<'s> {
+    fn expression(self, node: &expr::Expression) -> Expression<'s> {
         use expr::Expression as Node;
         let form = match node {
             Node::Parenthesis(parenthesis) => return self.expression(parenthesis.inner()),
@@ -153,7 +153,7 @@ impl<'s> Converter<'s> {
             return Form::Access(Box::new(base), before);
         };
         if splats_left == 0 {
-            return Form::Other(vec![base]);
+            return Form::TooDeep;
         }
         let start = base.span.range().start;
         let up_to = |step: &Step| self.0.span(start..range(step).start);

@@ -29,20 +29,6 @@ pub fn parse<'s>(sources: &Sources, source: Source<'s>) -> Result<Body<'s>, Box<
     })
 }
 
-/// Reads a file that is one expression, as a `.tfvars.json` file is.
-///
-/// # Errors
-///
-/// If it is not an expression, or is past a limit.
-pub fn parse_expression<'s>(
-    sources: &Sources,
-    source: Source<'s>,
-) -> Result<Expression<'s>, Box<Fault>> {
-    read(sources, source, Start::Code, |text| {
-        parser::parse_expr(text.trim_end()).map(|value| Converter(source).expression(&value))
-    })
-}
-
 /// Reads a file as `templatefile` does.
 ///
 /// # Errors

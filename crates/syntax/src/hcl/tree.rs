@@ -81,8 +81,8 @@ pub enum Form<'s> {
     Binary(Operator, Box<[Expression<'s>; 2]>),
     /// `[for …]` or `{for …}`.
     For(Box<For<'s>>),
-    /// Splats that nest past the limit, with what they start from.
-    Other(Vec<Expression<'s>>),
+    /// Splats that nest past the limit.
+    TooDeep,
 }
 
 /// The operators that can decide a branch.

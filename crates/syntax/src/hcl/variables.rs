@@ -53,9 +53,10 @@ impl<'s> Search<'s> {
             Form::Variable(name) if !self.bound.contains(name) => {
                 self.free.push((name, expression.span));
             }
-            Form::Null | Form::Boolean(_) | Form::Number(_) | Form::Variable(_) => {}
+            Form::Null | Form::Boolean(_) | Form::Number(_) | Form::Variable(_) | Form::TooDeep => {
+            }
             Form::Template(segments) => self.segments(segments),
-            Form::List(items) | Form::Call(_, items, _) | Form::Other(items) => self.each(items),
+            Form::List(items) | Form::Call(_, items, _) => self.each(items),
             Form::Object(entries) => {
                 self.each(entries.iter().flat_map(|(key, value)| [key, value]))
             }

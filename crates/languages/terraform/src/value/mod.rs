@@ -6,6 +6,7 @@ mod instance;
 pub(crate) mod json;
 pub(crate) mod number;
 pub mod parts;
+mod questions;
 mod term;
 
 pub use alternatives::Alternative;

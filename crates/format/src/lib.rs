@@ -25,4 +25,4 @@ pub use declaration::{
 pub use description::{Description, Unused};
 pub use entry::{Entry, Environment, Outline};
 pub use file::File;
-pub use references::{Nearest, ObjectName, Reference, References};
+pub use references::{Nearest, ObjectName, Reference, References, in_likest_environment};

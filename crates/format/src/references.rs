@@ -119,6 +119,28 @@ impl<'n, T: Copy> Nearest<'n, T> {
     }
 }
 
+/// Of `candidates`, those whose environments have most words in common with `own`. Classes and pools
+/// are often deployed apart, as in `infrastructure/prod` and `apps/prod`.
+pub fn in_likest_environment<'e, T: Copy>(
+    own: Option<&str>,
+    candidates: &[T],
+    environment_of: impl Fn(T) -> Option<&'e str>,
+) -> Vec<T> {
+    fn words(name: &str) -> BTreeSet<&str> {
+        name.split(|letter: char| !letter.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .collect()
+    }
+    let Some(own) = own.map(words) else {
+        return candidates.to_vec();
+    };
+    let likeness = |candidate: &T| {
+        words(environment_of(*candidate).unwrap_or_default()).intersection(&own).count()
+    };
+    let most = candidates.iter().map(likeness).max();
+    candidates.iter().filter(|candidate| Some(likeness(candidate)) == most).copied().collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

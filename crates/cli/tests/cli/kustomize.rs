@@ -215,3 +215,36 @@ fn user_data_in_the_values_of_a_remote_chart_is_checked() {
     let sandbox = Sandbox::with(&[("chart.yaml", &application("a", values))]);
     assert_eq!(sandbox.findings(""), ["chart.yaml:5 unknown-setting"]);
 }
+
+#[test]
+fn a_pool_is_removed_when_it_leaves_the_list_and_not_when_it_joins() {
+    let mut files = repository(
+        "lockdown = \"none\"",
+        &[("prod/kustomization.yaml", "resources: [../nodes]\n")],
+    );
+    assert!(after_edit(&files, ", pool.yaml]", "]").0.contains(&"prod replaced".to_owned()));
+    files.push(("nodes/other.yaml".into(), POOL.replace("general", "other")));
+    assert_eq!(after_edit(&files, ", pool.yaml]", ", pool.yaml, other.yaml]").0, ["prod none"; 2]);
+}
+
+#[test]
+fn a_pool_takes_the_class_that_its_own_cluster_deploys() {
+    let mut files = vec![
+        ("classes/class.yaml".to_owned(), class("lockdown = \"${mode}\"")),
+        ("pools/pool.yaml".to_owned(), POOL.to_owned()),
+    ];
+    for (cluster, mode) in [("dev", "none"), ("prod", "none"), ("staging", "integrity")] {
+        let classes =
+            flux("classes", "./classes", &format!("postBuild: {{substitute: {{mode: {mode}}}}}"));
+        files.push((format!("{cluster}/classes.yaml"), classes));
+        files.push((format!("{cluster}/pools.yaml"), flux("pools", "./pools", "")));
+    }
+    let (mut verdicts, is_listed) = after_edit(&files, "integrity", "confidentiality");
+    verdicts.sort();
+    let expected = [("dev", "none"), ("prod", "none"), ("staging", "replaced")];
+    assert_eq!(
+        verdicts,
+        expected.map(|(cluster, verdict)| format!("pools ({cluster}/pools.yaml: pools) {verdict}"))
+    );
+    assert!(!is_listed);
+}

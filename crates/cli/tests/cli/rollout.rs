@@ -176,7 +176,7 @@ fn a_kustomization_that_patches_a_class_is_listed() {
         let files = [("old/a.yaml", CLASS), ("new/a.yaml", CLASS), ("new/prod/patch.yaml", &patch)];
         let sandbox = Sandbox::with(&files);
         sandbox.write("new/prod/kustomization.yaml", kustomization);
-        sandbox.run("diff old new").ends(0, "not compared: prod/kustomization.yaml: its patches");
+        sandbox.run("diff old new").ends(1, "this patch is given no objects");
     }
 }
 

@@ -1,7 +1,7 @@
 //! What every node group takes from the objects that describe it.
 
 use touchpaper_core::{Budget, Span, Table};
-use touchpaper_fleet::{Delivery, Diagnostics, Digest, NodeGroup, UserData};
+use touchpaper_fleet::{Delivery, Diagnostics, Digest, NodeGroup, UserData, beside_environment};
 
 use super::object::Object;
 
@@ -18,8 +18,10 @@ pub fn group_of<'a>(
 ) -> NodeGroup<'a> {
     objects.iter().for_each(|object| object.watch_unseen_lines(&mut delivery));
     let name = objects.first().map(Object::name).unwrap_or_default();
+    let own = objects.first().and_then(|object| object.environment).cloned();
+    let of_others = || objects.iter().find_map(|object| object.environment);
     NodeGroup {
-        environment: objects.iter().find_map(|object| object.environment).cloned(),
+        environment: own.or_else(|| of_others().map(|other| beside_environment(other))),
         condition: objects.iter().filter_map(|object| object.condition).reduce(Digest::and),
         has_gaps: objects.iter().any(|object| object.has_gaps),
         delivery,

@@ -3,9 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use touchpaper_core::{Fault, Shown, Text, Unknown, Value};
-use touchpaper_files::path::base_name;
 use touchpaper_fleet::{Diagnostics, Digest, System};
-use touchpaper_format::{Context, Nearest, ObjectName, manifest::Object};
+use touchpaper_format::{Context, Nearest, ObjectName, in_likest_environment, manifest::Object};
 
 use crate::{
     class::Class,
@@ -81,7 +80,9 @@ impl<'c, 'd> Classes<'c, 'd> {
         if !self.cx.budget.spend(nearest.len(), reference.span()) {
             return Ok(Vec::new());
         }
-        let nearest = self.in_like_environment(pool, nearest);
+        let nearest = in_likest_environment(environment(pool), nearest, |at| {
+            environment(self.all[at].object)
+        });
         match nearest[..] {
             [] => {
                 self.cx.references.want(pool.reference_to(name));
@@ -92,14 +93,6 @@ impl<'c, 'd> Classes<'c, 'd> {
             _ if nearest.iter().all(|at| !self.all[*at].is_ours()) => Ok(Vec::new()),
             [first, second, ..] => Err(self.ambiguous(pool, reference, [first, second])),
         }
-    }
-
-    /// Classes and pools are often deployed apart, as in `infrastructure/prod` and `apps/prod`.
-    fn in_like_environment(&self, pool: Object<'_>, candidates: &[usize]) -> Vec<usize> {
-        let own = environment(pool).map(base_name);
-        let is_alike = |at: &usize| environment(self.all[*at].object).map(base_name) == own;
-        let alike: Vec<_> = candidates.iter().copied().filter(is_alike).collect();
-        if own.is_none() || alike.is_empty() { candidates.to_vec() } else { alike }
     }
 
     /// Whether these are one class as it is written, each in an environment of its own.

@@ -10,7 +10,10 @@ use touchpaper_format::{
 };
 use touchpaper_lang_kustomize::{Build, Builder, Failure, Interest, Object, Patch};
 
-use crate::{rules::KUSTOMIZE_FAILS, signs::speaks_of_nodes};
+use crate::{
+    rules::KUSTOMIZE_FAILS,
+    signs::{chooses_another_system, speaks_of_nodes},
+};
 
 /// Builds overlays and describes them. Keep one for all builds, so that they share their bases.
 pub struct Overlays<'s> {
@@ -50,7 +53,7 @@ impl<'s> Overlays<'s> {
     }
 
     /// Whether `build` has objects that describe nodes, of whatever operating system.
-    pub fn has_nodes(&self, build: &Build<'_>) -> bool {
+    fn has_nodes(&self, build: &Build<'_>) -> bool {
         build.objects.iter().any(|object| is_one_of(kinds(self.cx, false), object))
     }
 
@@ -125,19 +128,25 @@ impl<'s> Overlays<'s> {
                     .filter(|object| object.kind() == "ConfigMap")
                     .any(has_settings)
         });
+        let may_be_ours =
+            || has_nodes && !build.files.iter().any(|file| chooses_another_system(file.text()));
         let mut diagnostics = Diagnostics::default();
         for part in &build.unknown_parts {
             if part.is_of_interest
-                || part.is_beside_interest && has_nodes
+                || part.is_beside_interest && (*is_ours || may_be_ours())
                 || part.alters_objects && *is_ours
             {
                 diagnostics.unknowns.push(part.unknown);
             }
         }
+        if build.objects.is_empty() && build.unknown_parts.is_empty() {
+            let idle = build.patches.iter().filter(|patch| !patch.is_applied);
+            diagnostics.unknowns.extend(idle.filter_map(|patch| patch.effect));
+        }
         for fault in build.faults.iter().cloned().chain(build.failures.iter().map(fault_of)) {
             if *is_ours {
                 diagnostics.report(fault);
-            } else if has_nodes {
+            } else if may_be_ours() {
                 let reason = "kustomize cannot build this, so what it would deploy is not known";
                 let cause = Fingerprint::of((fault.code(), self.cx.sources.text_at(fault.span())));
                 diagnostics.unknowns.push(Unknown::new(fault.span(), reason).computed_from(cause));

@@ -6,10 +6,11 @@ use touchpaper_format::recognise::folded;
 
 /// In a chart's name or values, or in an address. Karpenter's own chart makes no nodes, and any
 /// workload may name one pool to run on, so neither "karpenter" nor "nodepool" alone counts.
-const WORDS: [&str; 8] = [
+const WORDS: [&str; 9] = [
     "nodeclass",
     "nodepools",
-    "karpenternode",
+    "karpenternodepool",
+    "karpenternodes",
     "karpenterconfig",
     "karpenterresource",
     "karpenterprovisioner",
@@ -28,4 +29,11 @@ pub fn speaks_of_nodes(registry: &Registry, text: &str) -> bool {
         || signs::mentions_bottlerocket(text)
             && signs::may_choose_bottlerocket(&format!(": {text}"))
         || signs::mentions_settings(registry, text)
+}
+
+/// Whether a manifest names one of the other operating systems that nodes run.
+pub(crate) fn chooses_another_system(text: &str) -> bool {
+    ["AL2", "al2@", "al2023@", "Windows20", "windows20", "Ubuntu"]
+        .iter()
+        .any(|name| signs::contains(text, name))
 }

@@ -35,6 +35,8 @@ pub struct Patch<'s> {
     pub source: Source<'s>,
     /// Whether it was applied to any object.
     pub is_applied: bool,
+    /// If it names a kind of interest: what it would make of such an object, which is not known.
+    pub effect: Option<Unknown>,
     pub(crate) stream: Rc<Stream<'s>>,
 }
 

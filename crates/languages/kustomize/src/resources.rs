@@ -109,7 +109,9 @@ impl<'s> Resources<'s> {
                 all.note_addition(&self.cx, document, outcome);
                 continue;
             }
-            if id.has_own_rules() && self.cx.is_of_interest(document) {
+            // A definition only describes objects, and at great length.
+            let is_definition = id.kind == "CustomResourceDefinition";
+            if id.has_own_rules() && !is_definition && self.cx.is_of_interest(document) {
                 all.unfollowed.push(Object::new(document.clone()));
             }
             all.objects.push(Object::load(&self.cx, document));

@@ -5,6 +5,8 @@ use std::{
     sync::Arc,
 };
 
+use touchpaper_fleet::beside_environment;
+
 use crate::{Inspection, Node};
 
 /// What is compared.
@@ -115,6 +117,7 @@ pub(super) fn pair<'i>(
         }
     }
     pair_moved_groups(&mut pairs);
+    pair_adopted_groups(&mut pairs);
     if has_environments {
         pair_across_renamed_environments(&mut pairs, &environments);
     }
@@ -162,6 +165,22 @@ fn pair_moved_groups(pairs: &mut Vec<Pair<'_>>) {
             by_name.get(&(new.environment(), new.group().delivery.moved_from.as_deref()?)).copied()
         },
         false,
+    );
+}
+
+/// A group whose file stood alone, and is now part of an environment, has not been removed.
+fn pair_adopted_groups(pairs: &mut Vec<Pair<'_>>) {
+    let by_name: HashMap<_, _> = removed(pairs)
+        .map(|node| ((node.environment().map(Arc::from), node.name()), node))
+        .collect();
+    join_halves(
+        pairs,
+        |new| {
+            let beside = by_name.get(&(Some(beside_environment(new.environment()?)), new.name()));
+            let alone = || by_name.get(&(None, new.name())).filter(|old| old.file() == new.file());
+            beside.or_else(alone).copied()
+        },
+        true,
     );
 }
 

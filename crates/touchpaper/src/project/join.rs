@@ -3,12 +3,14 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use touchpaper_files::Dependency;
-use touchpaper_format::{Nearest, Reference};
+use touchpaper_format::{Nearest, Reference, in_likest_environment};
 
 use super::{job::Job, survey::Survey, tasks::Task};
 
 /// Two objects of one name are enough to show that a reference is ambiguous.
 const MOST_RIVALS: usize = 2;
+/// How many environments are searched for the one that goes with another.
+const MOST_ENVIRONMENTS: usize = 256;
 
 /// Takes out of `standing` the jobs that must be run again, and returns their tasks joined. Each
 /// task ends up in one job, so the work stays linear however many files share another.
@@ -40,20 +42,28 @@ fn group_by_references(jobs: &[Arc<Job>]) -> Groups {
         for (position, job) in
             jobs.iter().enumerate().filter(|(_, job)| job.outcome.has_substance() == has_substance)
         {
-            job.offers
-                .iter()
-                .for_each(|offer| offers.add(&offer.object, None, &offer.file, position));
+            for offer in &job.offers {
+                offers.add(
+                    &offer.object,
+                    None,
+                    &offer.file,
+                    (position, offer.environment.as_deref()),
+                );
+            }
         }
     }
     let mut groups = Groups::new(jobs.len());
     for (position, job) in jobs.iter().enumerate() {
         for want in &job.wants {
-            let offering = offers.find(&want.object, None, &want.file).iter();
-            for other in offering
-                .filter(|other| !is_another_build_of(&jobs[**other], want))
-                .take(MOST_RIVALS)
-            {
-                groups.unite(position, *other);
+            let offering = offers.find(&want.object, None, &want.file).iter().copied();
+            let offering = offering.filter(|(other, _)| !is_another_build_of(&jobs[*other], want));
+            let offering: Vec<_> = offering
+                .take(if want.environment.is_some() { MOST_ENVIRONMENTS } else { MOST_RIVALS })
+                .collect();
+            let likest =
+                in_likest_environment(want.environment.as_deref(), &offering, |(_, name)| name);
+            for (other, _) in likest.into_iter().take(MOST_RIVALS) {
+                groups.unite(position, other);
             }
         }
     }

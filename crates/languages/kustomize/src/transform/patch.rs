@@ -7,7 +7,7 @@ use super::{json_patch, merge, step::Transform};
 use crate::{
     accumulation::Patch,
     context::{Outcome, Stop, fails},
-    fields::{field, flag, text_of},
+    fields::{field, flag, text, text_of},
     object::{Id, Object, set, table_at},
     selector::{Pattern, Selector},
 };
@@ -64,7 +64,7 @@ impl<'s> Transform<'_, 's> {
 
     fn patch_file(&self, named: &Value<'s>) -> Outcome<Patch<'s>> {
         let source = self.cx.read(self.folder, named)?;
-        Ok(Patch { source, is_applied: false, stream: self.cx.parse_file(source) })
+        Ok(Patch { source, is_applied: false, effect: None, stream: self.cx.parse_file(source) })
     }
 
     /// With `is_trimmed`, a block scalar that ends the patch loses its last line break.
@@ -78,7 +78,12 @@ impl<'s> Transform<'_, 's> {
             false => cx.source_of(written),
         });
         let start = stream.documents.first().and_then(|first| cx.sources.of(first.span()));
-        Patch { source: start.unwrap_or_else(|| cx.source_of(written)), is_applied: false, stream }
+        Patch {
+            source: start.unwrap_or_else(|| cx.source_of(written)),
+            is_applied: false,
+            effect: None,
+            stream,
+        }
     }
 
     fn apply(&mut self, mut patch: Patch<'s>, config: &Value<'s>, options: Options) -> Outcome {
@@ -88,6 +93,11 @@ impl<'s> Transform<'_, 's> {
         let step = content.chain(aim.map(|part| self.cx.fingerprint(part)));
         let step = step.fold(Fingerprint::of("patch"), Fingerprint::and);
 
+        let mut named = target.into_iter().chain(patch.documents());
+        if named.any(|named| self.cx.interest.kinds.contains(&text(named, "kind"))) {
+            let reason = "this patch is given no objects, so what it makes of them is not known";
+            patch.effect = Some(Unknown::new(config.span(), reason).computed_from(step));
+        }
         let outcome = match target {
             _ if !patch.stream.faults.is_empty() => self.unreadable(&patch, config.span()),
             Some(target) => self.apply_to_target(&mut patch, target, options, step),

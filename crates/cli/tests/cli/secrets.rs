@@ -109,8 +109,9 @@ const PASSED: [(&str, Carrier); 8] = [
         vec![("main.tf", instance(&call)), ("a.tftpl", text.replace("@@", "${a}"))]
     }),
     ("format", |text, value| {
-        let (pattern, value) = (json!(text.replace("@@", "%[1]s")), json!(value));
-        vec![("main.tf", instance(&format!("user_data = format({pattern}, {value})")))]
+        let values = format!(", {}", json!(value)).repeat(text.matches("@@").count());
+        let pattern = json!(text.replace("@@", "%s"));
+        vec![("main.tf", instance(&format!("user_data = format({pattern}{values})")))]
     }),
     ("sub", |text, value| {
         stack(json!({}), json!({ "Fn::Sub": [text.replace("@@", "${A}"), { "A": value }] }))

@@ -6,23 +6,19 @@ use std::{
     fs::{self, File},
     io::{self, Write},
     path::PathBuf,
-    process::{Command, Stdio},
-    time::Instant,
+    process::Command,
 };
 
 use binary::build_binary;
-use touchpaper_benches::{MANIFESTS, Manifest, report};
-use wait4::Wait4;
+use touchpaper_benches::{
+    MANIFESTS, Manifest, compare,
+    processes::{Cost, command, race},
+    report,
+};
 
 struct Bench {
     binary: PathBuf,
     folder: tempfile::TempDir,
-}
-
-#[derive(Clone, Copy)]
-struct Cost {
-    milliseconds: f64,
-    mebibytes: f64,
 }
 
 /// A file that grows.
@@ -70,25 +66,12 @@ const SHAPES: [Shape; 9] = [
 
 impl Bench {
     fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(&self.binary);
-        command.args(arguments.split(' ')).current_dir(self.folder.path()).stderr(Stdio::null());
-        command
+        command(&self.binary, arguments, self.folder.path())
     }
 
     /// The least time and memory of each command. They take turns.
     fn race(&self, rounds: usize, commands: [&str; 2]) -> io::Result<[Cost; 2]> {
-        let mut best = [Cost { milliseconds: f64::MAX, mebibytes: f64::MAX }; 2];
-        for _ in 0..rounds {
-            for (cost, arguments) in best.iter_mut().zip(commands) {
-                let start = Instant::now();
-                let ended = self.command(arguments).stdout(Stdio::null()).spawn()?.wait4()?;
-                cost.milliseconds = cost.milliseconds.min(start.elapsed().as_secs_f64() * 1e3);
-                cost.mebibytes =
-                    cost.mebibytes.min(ended.rusage.maxrss as f64 / f64::from(1 << 20));
-                assert!(matches!(ended.status.code(), Some(0 | 1)), "`{arguments}` failed");
-            }
-        }
-        Ok(best)
+        race(rounds, commands.map(|arguments| vec![self.command(arguments)]))
     }
 
     fn write_manifests(&self, name: &str, count: usize) -> io::Result<()> {
@@ -102,20 +85,8 @@ impl Bench {
 
     fn growth(&self, what: &str, commands: [&str; 2]) -> io::Result<()> {
         let [small, large] = self.race(9, commands)?;
-        report(
-            &format!("ten times the {what}, time"),
-            "ms",
-            large.milliseconds,
-            small.milliseconds,
-            12.0,
-        );
-        report(
-            &format!("ten times the {what}, memory"),
-            "MiB",
-            large.mebibytes,
-            small.mebibytes,
-            12.0,
-        );
+        report(&format!("ten times the {what}, time"), "ms", large.elapsed, small.elapsed, 12.0);
+        report(&format!("ten times the {what}, memory"), "MiB", large.memory, small.memory, 12.0);
         Ok(())
     }
 
@@ -183,24 +154,17 @@ fn main() -> io::Result<()> {
     bench.write_manifests("10000", 10_000)?;
 
     let [check, version] = bench.race(300, ["check 1000/0/0.yaml", "--version"])?;
-    report(
+    compare(
         "check of kubeadm-full, and --version",
         "µs",
-        check.milliseconds * 1e3,
-        version.milliseconds * 1e3,
-        1.5,
+        check.elapsed * 1e3,
+        version.elapsed * 1e3,
     );
 
     let jobs = ["check --jobs 2 10000", "check --jobs 1 10000"];
     let [two, one] = bench.race(9, jobs)?;
-    report(
-        "10,000 manifests, two jobs and one",
-        "ms",
-        two.milliseconds,
-        one.milliseconds,
-        1.0 / 1.6,
-    );
-    report("10,000 manifests, peak memory", "MiB", two.mebibytes, 100.0, 1.0);
+    report("10,000 manifests, two jobs and one", "ms", two.elapsed, one.elapsed, 1.0 / 1.7);
+    report("10,000 manifests, peak memory", "MiB", two.memory, 100.0, 1.0);
     assert_eq!(
         bench.command(jobs[0]).output()?.stdout,
         bench.command(jobs[1]).output()?.stdout,

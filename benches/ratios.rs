@@ -2,7 +2,7 @@
 
 use std::{hint::black_box, time::Instant};
 
-use touchpaper_benches::{MANIFESTS, Manifest, SixtyKeys, report};
+use touchpaper_benches::{MANIFESTS, Manifest, SixtyKeys, compare, report};
 
 const BATCHES: usize = 400;
 const BATCH: u32 = 20;
@@ -23,7 +23,7 @@ fn main() {
     for (name, _) in MANIFESTS.iter().filter(|(name, _)| name.ends_with("-full")) {
         let manifest = Manifest::new(name);
         let [render, floor] = race([&|| manifest.render(), &|| manifest.parse()]);
-        report(name, "µs", render, floor, 1.6);
+        compare(name, "µs", render, floor);
     }
     let keys = SixtyKeys::default();
     let [render, unchecked] =

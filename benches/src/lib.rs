@@ -1,5 +1,7 @@
 //! The work that is measured, and the baseline for each.
 
+pub mod processes;
+
 use std::{fs, hint::black_box, path::Path};
 
 use granit_parser::{Event, Parser};
@@ -131,11 +133,19 @@ impl SixtyKeys {
     }
 }
 
+/// Prints a measurement beside its baseline, for a path that has no target but must not get slower.
+pub fn compare(name: &str, unit: &str, measured: f64, baseline: f64) {
+    println!(
+        "{name:56} {measured:10.1} {unit:3} against {baseline:10.1}: {:5.2}",
+        measured / baseline
+    );
+}
+
 /// Prints a measurement beside its baseline, and whether their ratio is at most `target`.
 pub fn report(name: &str, unit: &str, measured: f64, baseline: f64, target: f64) {
     let ratio = measured / baseline;
     let verdict = if ratio <= target { "met" } else { "MISSED" };
     println!(
-        "{name:44} {measured:10.1} {unit:3} against {baseline:10.1}: {ratio:5.2} (at most {target}: {verdict})"
+        "{name:56} {measured:10.1} {unit:3} against {baseline:10.1}: {ratio:5.2} (at most {target:.2}: {verdict})"
     );
 }

@@ -141,6 +141,16 @@ impl Files for BTreeMap<PathBuf, Vec<u8>> {
         self.get(&self.real_path(path)?).cloned().ok_or(io::ErrorKind::NotFound.into())
     }
 
+    fn kind(&self, path: &Path) -> io::Result<EntryKind> {
+        let real = self.real_path(path)?;
+        match self.range(real.clone()..).next() {
+            Some((first, _)) if *first == real => Ok(EntryKind::File),
+            Some((first, _)) if first.starts_with(&real) => Ok(EntryKind::Folder),
+            _ if real.as_os_str().is_empty() => Ok(EntryKind::Folder),
+            _ => Err(io::ErrorKind::NotFound.into()),
+        }
+    }
+
     fn list(&self, folder: &Path) -> io::Result<Vec<FolderEntry>> {
         let real = self.real_path(folder)?;
         let below = self.range(real.clone()..).map_while(|(path, _)| path.strip_prefix(&real).ok());

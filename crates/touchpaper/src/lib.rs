@@ -159,3 +159,8 @@ pub mod section {
         register,
     };
 }
+
+/// The examples of the manual's page on the library.
+#[cfg(all(doctest, feature = "all-sections", feature = "all-inputs"))]
+#[doc = include_str!("../../../docs/extending.md")]
+struct Manual;

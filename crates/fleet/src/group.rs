@@ -47,6 +47,8 @@ pub struct NodeGroup<'a> {
     pub missing_facts: Vec<Fact>,
     /// Whether a template or a base may supply more than is seen, so that nothing counts as missing.
     pub has_gaps: bool,
+    /// Whether it is only text that was found inside something else, with no known way to a node.
+    pub is_stray: bool,
     /// How much of its settings may be shown.
     pub visibility: Visibility,
     /// Why it is checked and compared but never printed, if that is so.

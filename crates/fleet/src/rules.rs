@@ -70,11 +70,11 @@ macro_rules! kubeadm_config {
     };
 }
 
-/// A pipe gave nothing.
+/// An input holds nothing.
 pub static EMPTY_INPUT: Rule = Rule::warning(
     "empty-input",
     Stage::Input,
-    "Standard input, or a pipe, was empty. That is usually a command which failed further up the pipeline.",
+    "An input is empty. That is usually a command which failed further up the pipeline. `render` refuses it.",
 );
 
 /// The node unpacks only the first member.

@@ -1,6 +1,6 @@
 //! A file that has been made text.
 
-use touchpaper_core::{Fault, Source, limits};
+use touchpaper_core::{Fault, Severity, Source, limits};
 use touchpaper_fleet::{
     Diagnostics, Undecodable, decode,
     rules::{EMPTY_INPUT, GZIP_MEMBER_DROPPED, NOT_TEXT},
@@ -43,14 +43,15 @@ impl<'s> File<'s> {
         let mut diagnostics = Diagnostics::default();
         if naming != Naming::Found && bytes.trim_ascii().is_empty() {
             let fault =
-                Fault::new(&EMPTY_INPUT, start, "this input is empty, so it holds no user data");
-            if naming == Naming::Piped {
-                diagnostics.report(fault.help("see whether the command before it failed"));
-            } else {
-                diagnostics
-                    .faults_when_rendered
-                    .push(fault.help("see whether what writes it failed"));
+                Fault::new(&EMPTY_INPUT, start, "this input is empty, so it holds no user data")
+                    .help("see whether the command that writes it failed");
+            if naming == Naming::Piped && !cx.options.literal {
+                return (None, fault.into());
             }
+            // One fragment of several may well be empty.
+            let severity =
+                if cx.options.all_user_data { Severity::Warning } else { Severity::Error };
+            diagnostics.faults_when_rendered.push(fault.severity(severity));
         }
         if bytes.len() > limits::YAML_BYTES {
             let (syntax, limit) = limit_for(name);

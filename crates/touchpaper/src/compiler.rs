@@ -1,4 +1,4 @@
-//! The way from named inputs to findings and user data.
+//! The caller's choices, which hold for every view.
 
 use std::{fmt, sync::Arc};
 
@@ -6,18 +6,7 @@ use touchpaper_core::{Registry, Rule, Target, did_you_mean};
 use touchpaper_files::path::join;
 use touchpaper_format::options::{Defaults, Facts, KarpenterVersion, Options, Resolver, Switch};
 
-use crate::{
-    Input, Inspection, Profile, Report, built_in,
-    formats::FORMATS,
-    input::InputFiles,
-    profile::CONTROL_FAILS,
-    project::{
-        config::Configs,
-        graph::Graph,
-        search::{Found, Member},
-        survey::Survey,
-    },
-};
+use crate::{Profile, built_in, formats::FORMATS, profile::CONTROL_FAILS};
 
 /// Checks, renders, merges and compares inputs. It does no I/O, except through a [`Resolver`].
 ///
@@ -220,42 +209,12 @@ impl Compiler {
         rules
     }
 
-    /// Finds every fault of `inputs`, which are one set. It needs no [`Facts`].
-    pub fn check(&self, inputs: impl IntoIterator<Item = Input>) -> Report {
-        let (survey, graph) = self.evaluate(inputs);
-        survey.report(&graph.standing)
-    }
-
     pub(crate) fn with_detail(&self, detail: Detail) -> Self {
         let mut compiler = Self { detail, ..self.clone() };
         compiler.options.defaults_are_values = detail.keeps_settings;
         compiler.options.literal |= detail.is_finished;
         compiler.options.reads_environment = detail.is_finished;
         compiler
-    }
-
-    pub(crate) fn inspect_inputs(&self, inputs: impl IntoIterator<Item = Input>) -> Inspection {
-        let (survey, graph) = self.evaluate(inputs);
-        Inspection::of(&survey, &graph)
-    }
-
-    /// Inputs are a project of their own.
-    fn evaluate(&self, inputs: impl IntoIterator<Item = Input>) -> (Survey, Graph) {
-        let (files, names) = InputFiles::new(inputs);
-        let members = names
-            .into_iter()
-            .map(|(name, naming)| Member { name, naming, is_selected: true })
-            .collect();
-        let mut survey = Survey::new(
-            Arc::new(files),
-            self.clone(),
-            Configs::none(self.clone()),
-            Found { members, ..Found::default() },
-        );
-        // What is in memory can always be read, and has no configuration to be at fault.
-        survey.look_at_all().ok();
-        let graph = Graph::of(&survey);
-        (survey, graph)
     }
 }
 

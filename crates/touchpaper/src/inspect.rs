@@ -6,8 +6,7 @@ use touchpaper_core::{Entry, Finding, Sources, Stage, Value};
 use touchpaper_fleet::{JudgedGroup, System};
 
 use crate::{
-    Compiler, Error, Input, Report,
-    compiler::Detail,
+    Error, Report,
     project::{
         graph::Graph,
         job::{Job, Outcome},
@@ -34,18 +33,6 @@ pub struct Node {
     positions: Vec<usize>,
 }
 
-impl Compiler {
-    /// Reads the node groups of `inputs`. It needs no [`Facts`](crate::Facts), but uses any that it has.
-    ///
-    /// # Errors
-    ///
-    /// If there is no group, or what one would get is not known because the input is unreadable or
-    /// refused. Faults that show only after the settings are stored are left in the report.
-    pub fn inspect(&self, inputs: impl IntoIterator<Item = Input>) -> Result<Inspection, Error> {
-        self.with_detail(Detail::FINISHED).inspect_inputs(inputs).require_nodes(is_obstacle)
-    }
-}
-
 /// Whether `finding` keeps a node from getting its settings.
 pub(crate) fn is_obstacle(finding: &Finding) -> bool {
     finding.is_error()
@@ -64,11 +51,16 @@ impl Inspection {
         let mut report = survey.report(&graph.standing);
 
         let wanted = survey.compiler.node.as_deref();
-        let left_out: Vec<_> =
-            nodes.extract_if(.., |node| wanted.is_some_and(|name| name != node.name())).collect();
+        // Beside a node group, stray text is rendered only on request.
+        let skips_strays =
+            survey.compiler.detail.is_printed && nodes.iter().any(|node| !node.group().is_stray);
+        let is_left_out = |node: &mut Node| {
+            wanted.map_or(skips_strays && node.group().is_stray, |name| name != node.name())
+        };
+        let left_out: Vec<_> = nodes.extract_if(.., is_left_out).collect();
         let [own, foreign] = [&nodes, &left_out].map(|nodes| {
             let mut findings: Vec<_> =
-                nodes.iter().filter(|_| wanted.is_some()).flat_map(Node::findings).collect();
+                nodes.iter().filter(|_| !left_out.is_empty()).flat_map(Node::findings).collect();
             findings.sort_unstable();
             findings
         });
@@ -100,7 +92,7 @@ impl Inspection {
         }
     }
 
-    /// The Bottlerocket node groups. [`Compiler::inspect`] gives at least one.
+    /// The Bottlerocket node groups. [`Compiler::inspect`](crate::Compiler::inspect) gives at least one.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
     }

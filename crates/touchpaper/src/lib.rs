@@ -70,6 +70,8 @@ mod inspect;
 #[cfg(feature = "project")]
 mod instance_types;
 #[cfg(feature = "project")]
+mod on_inputs;
+#[cfg(feature = "project")]
 mod position;
 #[cfg(feature = "project")]
 mod profile;

@@ -3,36 +3,13 @@
 use touchpaper_core::{Fault, Finding, conceal};
 use touchpaper_fleet::{Fact, Visibility, rules::NOT_RENDERABLE};
 
-use crate::{Compiler, Error, Input, Inspection, Node, Report, UserData, compiler::Detail};
+use crate::{Error, Inspection, Node, Report, UserData};
 
 /// The user data of each node group of a set, and the warnings about them.
 #[derive(Clone, Debug)]
 pub struct Rendered {
     nodes: Vec<UserData>,
     report: Report,
-}
-
-impl Compiler {
-    /// The user data of each node group that `inputs` describe.
-    ///
-    /// # Errors
-    ///
-    /// If any finding is an error, there is no group, a [`Fact`] is lacking, or a part
-    /// of the user data is not known.
-    pub fn render(&self, inputs: impl IntoIterator<Item = Input>) -> Result<Rendered, Error> {
-        Rendered::of(self.with_detail(Detail::PRINTED).inspect_inputs(inputs))
-    }
-
-    /// The user data of one node that gets each TOML fragment as a source, the later ones winning.
-    ///
-    /// # Errors
-    ///
-    /// If any finding is an error, or there is no fragment.
-    pub fn merge(&self, fragments: impl IntoIterator<Item = Input>) -> Result<Rendered, Error> {
-        let mut compiler = self.with_detail(Detail::PRINTED);
-        compiler.options.all_user_data = true;
-        Rendered::of(compiler.inspect_inputs(fragments))
-    }
 }
 
 impl Rendered {

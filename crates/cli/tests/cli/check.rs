@@ -27,7 +27,7 @@ fn json_has_the_documented_fields() {
     assert!(finding["message"].take().is_string());
     let expected = json!({
         "code": "unknown-setting", "severity": "error", "stage": "model", "file": "<stdin>", "line": 2, "column": 1,
-        "end_line": 2, "end_column": 8,
+        "end_line": 2, "end_column": 8, "environments": [],
         "key": "settings.kubernetes.max-pod", "message": null, "help": "did you mean `max-pods`?", "related": null, "fixable": false,
     });
     assert_eq!(finding, expected);

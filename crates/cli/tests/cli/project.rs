@@ -74,6 +74,9 @@ fn a_check_of_nothing_can_be_denied() {
     sandbox.run("check --deny-unchecked other").ends(1, "nothing was checked");
     sandbox.run("check --deny-unchecked").ends(0, "Checked 1 file");
     sandbox.pipe("", "check -").ends(0, "warning[empty-input]");
+    sandbox.write("empty.toml", "");
+    sandbox.run("render empty.toml").stops(1, "error[empty-input]");
+    sandbox.run("merge a.toml empty.toml").ends(0, "warning[empty-input]");
     sandbox.pipe("", "check --deny-unchecked -").ends(1, "nothing was checked");
 }
 

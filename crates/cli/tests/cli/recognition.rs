@@ -157,6 +157,8 @@ fn text_that_is_not_utf_8_is_an_error_only_with_signs() {
     assert_eq!(codes("bottlerocket.png", b"\x89PNG"), [""; 0]);
     let sandbox = Sandbox::with(&[]);
     sandbox.write("a.yaml", b"a: 1\nb: \xe9\n");
+    sandbox.run("check --deny-unchecked").ends(1, "Checked 0 files: 0 errors, 0 warnings.");
+    sandbox.write("a.yaml", b"kind: EC2NodeClass\nb: \xe9\n");
     sandbox.run("check --show-unchecked").ends(0, "not checked: a.yaml:2:");
 }
 

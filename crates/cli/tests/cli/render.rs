@@ -74,7 +74,8 @@ fn nothing_is_written_unless_everything_can_be() {
     ] {
         sandbox.pipe(format!("{SPEC}pools: {pools}"), "render - --out-dir out").ends(status, cause);
     }
-    sandbox.run("render pools.yaml pools.yaml --out-dir out").ends(2, "overwrite");
+    sandbox.write("copy.yaml", sandbox.read("pools.yaml"));
+    sandbox.run("render pools.yaml copy.yaml --out-dir out").ends(2, "overwrite");
     sandbox.run("render pools.yaml --out-dir out/a.toml/below").ends(2, "cannot create");
     sandbox.write("out/b.toml/in-the-way", "");
     sandbox.run("render pools.yaml --out-dir out").ends(2, "cannot write out/b.toml");

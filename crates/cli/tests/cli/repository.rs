@@ -53,11 +53,8 @@ fn a_pool_takes_the_nearest_class() {
         ("b/pool.yaml", &pool),
         ("c/pool.yaml", &pool),
     ]);
-    assert_eq!(
-        sandbox.findings(""),
-        ["a/pool.yaml:8 unknown-taint-effect", "c/pool.yaml:7 ambiguous-node-class"]
-    );
-    assert_eq!(sandbox.findings("c a/class.yaml"), ["c/pool.yaml:8 unknown-taint-effect"]);
+    assert_eq!(sandbox.findings(""), ["a/pool.yaml:8 unknown-taint-effect"]);
+    sandbox.run("check --show-unchecked").ends(1, "not checked: c/pool.yaml:7");
 }
 
 #[test]
@@ -92,7 +89,8 @@ fn a_file_that_terraform_fills_in_is_a_template() {
         ("data/a.toml", "[settings.kubernetes]\nmax-pods = ${pods}\nlog-levl = 1\n"),
     ]);
     assert_eq!(sandbox.findings(""), ["data/a.toml:3 unknown-setting"]);
-    sandbox.run("render infra/main.tf").ends(1, "not-renderable");
+    sandbox.write("data/a.toml", "[settings.kubernetes]\nmax-pods = ${pods}\n");
+    sandbox.run("render infra/main.tf").stops(1, "not-renderable").ends(1, "data/a.toml:2");
 }
 
 #[test]
@@ -146,7 +144,9 @@ fn user_data_is_found_in_other_yaml() {
         ["argo.yaml:5", "go.yaml:3", "ops.yaml:5", "stack.yaml:4", "values.yaml:4"]
             .map(|place| format!("{place} unknown-setting"))
     );
-    sandbox.run("render values.yaml").ends(2, "no Bottlerocket");
+    sandbox.run("render values.yaml").stops(1, "unknown-setting");
+    sandbox.write("node.yaml", "apiVersion: touchpaper/v1\nkind: NodeSpec\n");
+    sandbox.run("render values.yaml node.yaml").ends(0, "[settings]");
 }
 
 #[test]

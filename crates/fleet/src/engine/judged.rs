@@ -50,6 +50,8 @@ pub struct JudgedGroup {
     pub bytes: Option<Digest>,
     /// What a change does to its running nodes.
     pub delivery: Delivery,
+    /// Whether it is only text that was found inside something else, with no known way to a node.
+    pub is_stray: bool,
     /// How much of its settings may be shown.
     pub visibility: Visibility,
     /// What is decided only at launch.

@@ -110,6 +110,7 @@ impl<'s> Engine<'s> {
             condition: group.condition,
             branches: group.branches,
             delivery: group.delivery,
+            is_stray: group.is_stray,
             visibility: group.visibility,
             launch_values: group.launch_values,
             missing_facts: group.missing_facts,

@@ -160,6 +160,7 @@ impl<'d> Search<'d> {
             format!("{}: {}", owner.unwrap_or(stem(self.document.file_name)), self.path.join("."));
         self.found.groups.push(NodeGroup {
             environment: self.document.environment.cloned(),
+            is_stray: true,
             image: Image { system: System::Bottlerocket, ..Image::default() },
             user_data: Written {
                 is_guessed: role == Role::Other,

@@ -18,8 +18,7 @@ pub(crate) use pairs::Pairing;
 pub use upgrade::Upgrade;
 
 use crate::{
-    Compiler, Error, Finding, Input, Inspection, Report, Stage, compiler::Detail,
-    inspect::is_obstacle, project::job::Job,
+    Compiler, Error, Finding, Inspection, Report, Stage, inspect::is_obstacle, project::job::Job,
 };
 
 /// The difference between two inputs. It holds no secret value.
@@ -66,17 +65,6 @@ impl Compiler {
             return Err(Error::NoNodes(new.report.clone().into()));
         }
         Ok(diff)
-    }
-
-    /// Compares what nodes have with what they would get from a Terraform plan, as
-    /// `terraform show -json` prints one. The [`Inspection`] is of what they would get.
-    ///
-    /// # Errors
-    ///
-    /// If the input is no plan, has failed, or cannot be read.
-    pub fn diff_plan(&self, plan: Input) -> Result<(Diff, Inspection), Error> {
-        let planned = self.with_detail(Detail::SETTINGS).inspect_inputs([plan]);
-        Ok((Diff::of_plan(self, &planned)?, planned))
     }
 }
 

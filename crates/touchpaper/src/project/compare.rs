@@ -55,9 +55,20 @@ impl Project {
     pub fn diff_files(&self, old: &Selection, new: &Selection) -> Result<Diff, Error> {
         let side = |own: &Selection, other: &Selection| {
             let other = other.items.first().map(|item| item.path.as_path());
-            self.inspect(&own.alone(other))
+            let inspection = self.inspect(&own.alone(other))?;
+            if !inspection.nodes.is_empty() || inspection.left_out.len() != 1 {
+                return Ok(inspection);
+            }
+            // A lone group pairs with the one that is asked for, whatever its name.
+            let mut unfiltered = self.clone();
+            unfiltered.compiler.node = None;
+            unfiltered.inspect(&own.alone(other))
         };
-        self.compiler.diff(&side(old, new)?, &side(new, old)?)
+        let (old, new) = (side(old, new)?, side(new, old)?);
+        if old.nodes.is_empty() && new.nodes.is_empty() && !new.left_out.is_empty() {
+            return Err(Error::NoSuchNode(new.left_out));
+        }
+        self.compiler.diff(&old, &new)
     }
 
     /// Compares what nodes have with what they would get from a Terraform plan.

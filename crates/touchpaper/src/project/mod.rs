@@ -145,7 +145,10 @@ impl Project {
     ///
     /// As for [`Compiler::render_for_karpenter`], and if a file cannot be read.
     #[cfg(feature = "karpenter")]
-    pub fn render_for_karpenter(&self, selection: &Selection) -> Result<crate::KarpenterManifests, Error> {
+    pub fn render_for_karpenter(
+        &self,
+        selection: &Selection,
+    ) -> Result<crate::KarpenterManifests, Error> {
         let (survey, graph) =
             self.evaluate(self.files.clone(), &selection.alone(None), Detail::PRINTED)?;
         crate::KarpenterManifests::of(Inspection::of(&survey, &graph), |node| {

@@ -12,7 +12,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
-use touchpaper::{Diff, Error, NodeDiff, Rollout, project::Project};
+use touchpaper::{Compiler, Diff, Error, NodeDiff, Rollout, project::Project};
 
 use crate::{
     Status, files,
@@ -90,7 +90,11 @@ impl FailOn {
 
 pub(crate) fn run(args: Args) -> Result<Status> {
     let facts = args.facts.facts()?;
-    let project = args.read.project_with(|compiler| compiler.facts(facts));
+    let are_files = args.new.as_ref().is_some_and(|new| !new.is_dir());
+    // Two files are narrowed first, since their groups may pair although their names differ.
+    let (first, last) = if are_files { (&args.node, &None) } else { (&None, &args.node) };
+    let project =
+        args.read.project_with(|compiler| first.iter().fold(compiler.facts(facts), Compiler::node));
     let old = args.old.as_deref().unwrap_or(Path::new("."));
     let mut diff = match (&args.base, &args.new) {
         (Some(revision), _) => {
@@ -101,7 +105,7 @@ pub(crate) fn run(args: Args) -> Result<Status> {
         (None, Some(new)) => two_sides(&args, &project, old, new)?,
         (None, None) => plan(&project, old)?,
     };
-    if let Some(name) = &args.node {
+    if let Some(name) = last {
         diff = diff.only(name)?;
     }
     report::to_stderr(diff.report());

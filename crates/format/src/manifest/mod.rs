@@ -1,6 +1,7 @@
 //! YAML and the Kubernetes-style objects in it, and the one reader of their fields.
 
 mod fields;
+pub(crate) mod gaps;
 mod group;
 mod map;
 mod object;

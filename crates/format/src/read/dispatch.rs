@@ -1,6 +1,6 @@
 //! Sorts parsed documents by format, and has each format describe its own.
 
-use touchpaper_fleet::{Diagnostics, Judgement, System};
+use touchpaper_fleet::{Diagnostics, JudgedGroup, Judgement, System};
 use touchpaper_syntax::yaml;
 
 use super::{
@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Description, Format,
-    manifest::{Document, Object, Use, parsed::Parsed},
+    manifest::{Document, Object, Use, gaps, parsed::Parsed},
 };
 
 #[derive(Default)]
@@ -139,8 +139,14 @@ impl<'r> Reading<'r> {
                 .retain(|fault| !fault.needs_complete() || !text.holds(sources, fault.span()));
             let mut ours =
                 judgement.groups.iter().filter(|group| group.system == System::Bottlerocket);
-            if text.unseen_lines.is_some() && ours.any(|group| text.holds(sources, group.span)) {
-                text.gaps().for_each(|gap| judgement.diagnostics.placeholder(gap));
+            let describes = |group: &JudgedGroup| {
+                text.holds(sources, group.span) || text.holds(sources, group.image.span)
+            };
+            if let Some(source) = text.source.filter(|_| text.unseen_lines.is_some())
+                && ours.any(describes)
+            {
+                let gaps = gaps::that_may_matter(self.cx.formats.kinds(), source);
+                gaps.into_iter().for_each(|gap| judgement.diagnostics.placeholder(gap));
             }
         }
     }

@@ -19,6 +19,8 @@ pub struct Kind {
     pub must_say_so: bool,
     /// The field that chooses an operating system, if without it the choice is Bottlerocket.
     pub ours_without: Option<&'static str>,
+    /// The dotted fields in which no rule reads anything, so that a placeholder there is not listed.
+    pub unread_fields: &'static [&'static str],
 }
 
 impl Kind {
@@ -32,6 +34,7 @@ impl Kind {
             has_common_name: false,
             must_say_so: false,
             ours_without: None,
+            unread_fields: &["metadata.labels", "metadata.annotations"],
         }
     }
 
@@ -58,6 +61,11 @@ impl Kind {
     /// See [`ours_without`](Self::ours_without).
     pub const fn ours_without(self, field: &'static str) -> Self {
         Self { ours_without: Some(field), ..self }
+    }
+
+    /// See [`unread_fields`](Self::unread_fields).
+    pub const fn never_reads(self, fields: &'static [&'static str]) -> Self {
+        Self { unread_fields: fields, ..self }
     }
 
     /// Whether an object of this API `group` and `kind` is one.

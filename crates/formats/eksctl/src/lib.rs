@@ -27,7 +27,7 @@ use schema::{List, NEEDS_NEW_GROUP, UPGRADED_APART};
 /// The format.
 pub static FORMAT: Format = Format {
     rules: &[&rules::REFUSES],
-    kinds: &[Kind::new("eksctl.io", "ClusterConfig")],
+    kinds: &[Kind::new("eksctl.io", "ClusterConfig").never_reads(schema::UNREAD)],
     objects: Some(|cx, configs| configs.iter().map(|config| describe(cx, *config)).collect()),
     ..Format::new("eksctl")
 };

@@ -45,6 +45,12 @@ pub(crate) const LISTS: [List; 2] = [
 ];
 
 #[rustfmt::skip]
+pub(crate) const UNREAD: &[&str] = &[
+    "metadata.tags", "metadata.annotations", "accessConfig", "addons", "availabilityZones", "cloudWatch",
+    "fargateProfiles", "iam", "iamIdentityMappings", "secretsEncryption", "vpc",
+];
+
+#[rustfmt::skip]
 pub(crate) const CONFIG: Field = Field::root(&[
     Field::HEADER,
     Field::STATUS,

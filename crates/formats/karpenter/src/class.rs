@@ -238,7 +238,7 @@ impl<'d> Class<'d> {
 
     pub(crate) fn into_group(mut self, cx: Context<'d>, pool: Option<Object<'d>>) -> NodeGroup<'d> {
         match pool {
-            Some(pool) => delivery::add_pool(cx.sources, &mut self.delivery, pool),
+            Some(pool) => delivery::add_pool(cx.sources, &mut self.delivery, pool, self.object),
             None => delivery::without_pool(cx.sources, &mut self.delivery, self.object),
         }
         if self.is_ours() && !self.selection.is_custom {
@@ -261,7 +261,8 @@ impl<'d> Class<'d> {
             gzip: Gzip::NotBy("Karpenter"),
         };
         let objects: Vec<_> = pool.into_iter().chain([self.object]).collect();
-        let group = group_of(&objects, "karpenter", self.object.span(), self.delivery);
+        let group =
+            group_of(&objects, "karpenter", pool.unwrap_or(self.object).span(), self.delivery);
         let mut group = NodeGroup {
             image: self.selection.image,
             user_data: if self.selection.is_ours {

@@ -27,6 +27,12 @@ const DEPENDS_ON_RELEASE: Consequence = Consequence::new(
 );
 const ANOTHER_POOL: Consequence =
     Consequence::new(Impact::Replaced, "the nodes of the old pool go with it");
+const DEPLOYED: Consequence =
+    Consequence::new(Impact::NewNodesOnly, "it was a part of no environment, and now is");
+const NO_LONGER_DEPLOYED: Consequence = Consequence::new(
+    Impact::Replaced,
+    "it is no longer a part of any environment, and its nodes go with it",
+);
 const POOLS_MAY_FOLLOW: Consequence =
     Consequence::new(Impact::Unknown, "nodes are replaced when their pool moves to another class");
 
@@ -49,7 +55,16 @@ pub(crate) fn of_class(
     delivery
 }
 
-pub(crate) fn add_pool(sources: &Sources, delivery: &mut Delivery, pool: Object<'_>) {
+pub(crate) fn add_pool(
+    sources: &Sources,
+    delivery: &mut Delivery,
+    pool: Object<'_>,
+    class: Object<'_>,
+) {
+    // A pool that leaves a kustomization's `resources` is still among the files.
+    let is_deployed = class.environment.map(|_| pool.environment.is_some());
+    let consequence = if pool.environment.is_some() { DEPLOYED } else { NO_LONGER_DEPLOYED };
+    delivery.watch("what deploys the pool", is_deployed.map(Digest::of), consequence);
     delivery.watch("the pool's name", name_of(sources, pool), ANOTHER_POOL);
     Watcher { sources, delivery, owner: "the pool's ", usual: DRIFTS }
         .watch(pool.value, &schema::POOL);

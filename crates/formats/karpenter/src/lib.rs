@@ -39,8 +39,8 @@ pub static FORMAT: Format = Format {
         &rules::WRONG_ROOT_VOLUME,
     ],
     kinds: &[
-        Kind::new("karpenter.k8s.aws", CLASS).admitted(),
-        Kind::new("karpenter.sh", POOL),
+        Kind::new("karpenter.k8s.aws", CLASS).admitted().never_reads(schema::UNREAD_IN_CLASS),
+        Kind::new("karpenter.sh", POOL).never_reads(schema::UNREAD_IN_POOL),
         Kind::new("eks.amazonaws.com", auto_mode::KIND).common_name(),
     ],
     objects: Some(describe),

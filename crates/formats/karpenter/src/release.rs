@@ -36,7 +36,7 @@ pub(crate) enum Change<'k> {
 /// The newest release that is known.
 pub const NEWEST_KNOWN: KarpenterVersion = HISTORY[HISTORY.len() - 1].0;
 
-/// Without a release, whatever has changed since this one is warned of, since people still run it.
+/// Without a release, whatever has changed since this one is pointed out, since people still run it.
 const STILL_RUN: KarpenterVersion = KarpenterVersion::series(1, 14);
 
 /// The keys of `settings.kubernetes` that every release keeps. Any other is dropped until a row below says otherwise.
@@ -130,6 +130,11 @@ fn first_with(change: Change<'_>) -> Option<KarpenterVersion> {
 /// Whether any release keeps this key of `settings.kubernetes`.
 pub(crate) fn is_ever_kept(key: &str) -> bool {
     ALWAYS_KEPT.contains(&key) || first_with(Keeps(key)).is_some()
+}
+
+/// Whether hardly anybody can have `change` yet.
+pub(crate) fn is_only_in_newest(change: Change<'_>) -> bool {
+    first_with(change) == Some(NEWEST_KNOWN)
 }
 
 /// The releases that lack `change`, in words.

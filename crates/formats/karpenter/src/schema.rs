@@ -20,6 +20,16 @@ const MAY_NOT_FIT: Consequence = Consequence::new(
 const AT_LAUNCH: Consequence =
     Consequence::new(Impact::NewNodesOnly, "Karpenter uses it only when it launches a node");
 
+#[rustfmt::skip]
+pub(crate) const UNREAD_IN_CLASS: &[&str] = &[
+    "metadata.labels", "metadata.annotations", "spec.tags", "spec.metadataOptions", "spec.subnetSelectorTerms",
+    "spec.securityGroupSelectorTerms", "spec.capacityReservationSelectorTerms",
+];
+#[rustfmt::skip]
+pub(crate) const UNREAD_IN_POOL: &[&str] = &[
+    "metadata.labels", "metadata.annotations", "spec.limits", "spec.disruption", "spec.template.metadata.annotations",
+];
+
 /// Karpenter hashes a list as a set, and leaves out only Go's zero values. Most fields are pointers,
 /// so that an explicit `false`, `0`, `{}` or `[]` counts.
 pub(crate) const CLASS: Field = Field::root(&[

@@ -5,7 +5,7 @@ use touchpaper_fleet::Diagnostics;
 use touchpaper_format::Context;
 
 use crate::{
-    release::{Change, Karpenter, is_ever_kept, releases_without, upgrade_for},
+    release::{Change, Karpenter, is_ever_kept, is_only_in_newest, releases_without, upgrade_for},
     rules::{DROPS, REFUSES},
 };
 
@@ -244,11 +244,13 @@ impl Filter<'_> {
 
     fn is_kept_by_release(&mut self, key: &str, entry: &Entry<'_>) -> bool {
         let (karpenter, change) = (self.karpenter, Change::Keeps(key));
-        if karpenter.is_assumed_to_have(change) {
-            let message = format!(
-                "{} drops `settings.kubernetes.{key}`, and your release is not given",
-                releases_without(change)
-            );
+        let message = format!(
+            "{} drops `settings.kubernetes.{key}`, and your release is not given",
+            releases_without(change)
+        );
+        if karpenter.is_assumed_to_have(change) && !is_only_in_newest(change) {
+            self.diagnostics.note(message);
+        } else if karpenter.is_assumed_to_have(change) {
             let help = format!(
                 "{}, and name it as `karpenter-version` in `touchpaper.toml`",
                 upgrade_for(change)

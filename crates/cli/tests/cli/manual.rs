@@ -7,8 +7,12 @@ use std::{fs, path::Path};
 
 use crate::sandbox::Sandbox;
 
-const PAGES: [&str; 6] = [
+const PAGES: [&str; 10] = [
     "README.md",
+    "docs/eks-anywhere.md",
+    "docs/eksctl.md",
+    "docs/karpenter.md",
+    "docs/user-data.md",
     "docs/cloudformation.md",
     "docs/guide/check-a-repository.md",
     "docs/guide/review-a-change.md",

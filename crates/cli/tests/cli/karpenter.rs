@@ -29,7 +29,7 @@ fn a_fault_depends_on_the_release() {
         "evictionSoft: {memory.available: 1Gi}, evictionSoftGracePeriod: {memory.available: 1m}",
     );
     type CodesByRelease<'a> = &'a [(&'a str, &'a [&'a str])];
-    let rows: [(String, CodesByRelease); 12] = [
+    let rows: [(String, CodesByRelease); 15] = [
         (kubernetes("log-level = 4"), &[("1.8.9", &[DROPS]), ("v1.9.0", &[]), ("", &[])]),
         (
             kubernetes("device-ownership-from-security-context = true"),
@@ -55,6 +55,15 @@ fn a_fault_depends_on_the_release() {
         ),
         (kubelet("maxPods: auto"), &[("latest", &["error invalid-field"])]),
         (kubelet("kubeReserved: {memory: 500 Mi}"), &[("latest", &["error invalid-value"])]),
+        (
+            kubernetes("memory-swap-behavior = \"NoSwap\""),
+            &[("1.15.1", &[DROPS]), ("", &[DROPS]), ("1.16.0", &[])],
+        ),
+        (kubernetes("merge-default-eviction-settings = true"), &[("latest", &[DROPS])]),
+        (
+            "  subnetSelectorTerms: [{tags: {}}]\n".into(),
+            &[("1.15.1", &[]), ("", &["warning karpenter-refuses"]), ("1.16.0", &[REFUSES])],
+        ),
         (soft, &[("1.4.0", &[DROPS, DROPS]), ("1.5.0", &[])]),
         (
             "  instanceStorePolicy: RAID0\n".into(),
@@ -70,12 +79,12 @@ fn a_fault_depends_on_the_release() {
 }
 
 #[test]
-fn without_a_release_a_note_names_the_key_that_only_the_newest_keeps() {
+fn without_a_release_a_note_names_a_key_that_releases_still_in_use_drop() {
     let sandbox = Sandbox::with(&[("a.yaml", &format!("{CLASS}{}", kubernetes(RESERVED)))]);
     sandbox
         .run("check")
-        .ends(0, "through 1.14 drop `settings.kubernetes.memory-manager-reserved-memory`");
-    assert!(!sandbox.run("check --karpenter-version latest").stderr.contains("1.14"));
+        .ends(0, "before 1.15.0 drops `settings.kubernetes.memory-manager-reserved-memory`");
+    assert!(!sandbox.run("check --karpenter-version latest").stderr.contains("1.15"));
 }
 
 #[test]
@@ -162,4 +171,128 @@ fn a_field_that_only_kubelet_has_leads_to_the_setting() {
     crate::sandbox::Sandbox::with(&[("a.yaml", &class)])
         .run("check")
         .ends(1, "registry-qps`: set that in");
+}
+
+fn requiring(key: &str, values: &str) -> String {
+    format!("---\n{POOL}      requirements: [{{key: {key}, operator: In, values: [{values}]}}]\n")
+}
+
+#[test]
+fn a_pool_narrows_the_image() {
+    const TYPE: &str = "node.kubernetes.io/instance-type";
+    let small = format!(
+        "{CLASS}  blockDeviceMappings: [{{deviceName: /dev/xvda, ebs: {{volumeSize: 2Gi}}}}]\n"
+    );
+    let for_x86 = CLASS
+        .replace("alias: bottlerocket@latest", "name: bottlerocket-aws-k8s-1.33-x86_64-*")
+        + "  amiFamily: Bottlerocket\n";
+    for (class, key, values, expected) in [
+        (&small, TYPE, "g5.xlarge, p4d.24xlarge", &["error os-volume-too-small"][..]),
+        (&small, "karpenter.k8s.aws/instance-family", "g6", &["error os-volume-too-small"]),
+        (&small, TYPE, "g5.xlarge, m5.large", &[]),
+        (&small, "karpenter.k8s.aws/instance-family", "g4ad", &[]),
+        (&for_x86, TYPE, "m7g.large", &["error wrong-architecture"]),
+        (&for_x86, TYPE, "m7g.large, m7i.large", &[]),
+        (&for_x86, "kubernetes.io/arch", "arm64", &[REFUSES]),
+        (&for_x86, "kubernetes.io/arch", "arm64, amd64", &[]),
+    ] {
+        let manifests = format!("{class}{}", requiring(key, values));
+        assert_eq!(verdicts("a.yaml", &manifests, ""), expected, "{manifests}");
+    }
+}
+
+#[test]
+fn the_root_volume_is_the_one_that_pods_use() {
+    let volumes = |data: &str, policy: &str| {
+        format!(
+            "{CLASS}{policy}  blockDeviceMappings:\n  - {{deviceName: /dev/xvda, rootVolume: true, ebs: {{volumeSize: 10Gi}}}}\n  \
+             - {{deviceName: /dev/xvdb, ebs: {{volumeSize: {data}}}}}\n"
+        )
+    };
+    assert_eq!(verdicts("a.yaml", &volumes("50Gi", ""), ""), ["warning wrong-root-volume"]);
+    for silent in [
+        volumes("10Gi", ""),
+        volumes("\"${SIZE}\"", ""),
+        volumes("50Gi", "  instanceStorePolicy: RAID0\n"),
+    ] {
+        assert_eq!(verdicts("a.yaml", &silent, ""), [""; 0], "{silent}");
+    }
+}
+
+#[test]
+fn user_data_that_is_base64_is_refused_and_not_quoted() {
+    let encoded = touchpaper_core::base64(b"[settings]\nmotd = \"hello\"\n");
+    let sandbox = Sandbox::with(&[("a.yaml", &format!("{CLASS}  userData: {encoded}\n"))]);
+    assert_eq!(sandbox.findings(""), ["a.yaml:6 karpenter-refuses"]);
+    let ran = sandbox.run("check").ends(1, "is base64");
+    assert!(!ran.stdout.contains(&encoded) && !ran.stderr.contains(&encoded));
+}
+
+#[test]
+fn a_placeholder_is_listed_only_where_a_rule_would_read() {
+    for (lines, expected) in [
+        ("  tags:\n    ${TAGS}\n", 0),
+        ("  kubelet:\n    ${KUBELET}\n", 1),
+        ("  tags: {}\n  ${MORE}\n", 1),
+    ] {
+        let sandbox =
+            Sandbox::with(&[("class.yaml", &format!("{CLASS}{lines}")), ("pool.yaml", POOL)]);
+        let json = sandbox.run("check --format json").json();
+        assert_eq!(json["not_checked"].as_array().unwrap().len(), expected, "{lines}{json}");
+    }
+}
+
+#[test]
+fn a_reference_that_a_prefix_leaves_behind_is_an_error() {
+    let files = [
+        ("class.yaml", CLASS),
+        ("pool.yaml", POOL),
+        ("kustomization.yaml", "namePrefix: prod-\nresources: [class.yaml, pool.yaml]\n"),
+    ];
+    assert_eq!(Sandbox::with(&files).findings(""), ["pool.yaml:7 karpenter-refuses"]);
+}
+
+#[test]
+fn a_pool_between_two_classes_is_not_checked_and_cannot_be_rendered() {
+    let sandbox =
+        Sandbox::with(&[("a/class.yaml", CLASS), ("b/class.yaml", CLASS), ("pool.yaml", POOL)]);
+    assert_eq!(sandbox.findings(""), [""; 0]);
+    sandbox.run("check --show-unchecked").ends(0, "none is nearer");
+    sandbox.run("render a/class.yaml b/class.yaml pool.yaml").stops(1, "ambiguous-node-class");
+}
+
+#[test]
+fn how_kubelet_is_hashed_depends_on_the_release() {
+    let soft = |period: &str| {
+        format!(
+            "{CLASS}  kubelet: {{evictionSoft: {{memory.available: 1Gi}}, evictionSoftGracePeriod: {{memory.available: {period}}}}}\n"
+        )
+    };
+    for (old, new, by_release) in [
+        (CLASS.to_owned(), format!("{CLASS}  kubelet: {{}}\n"), ["replaced", "none", "unknown"]),
+        (soft("1m"), soft("60s"), ["none", "replaced", "unknown"]),
+    ] {
+        let sandbox = Sandbox::with(&[("old.yaml", &old), ("new.yaml", &new)]);
+        for (release, expected) in ["1.14.1", "1.15.0", ""].into_iter().zip(by_release) {
+            let arguments = format!("diff old.yaml new.yaml --format json {}", flag(release));
+            assert_eq!(
+                sandbox.run(arguments.trim_end()).json()["nodes"][0]["rollout"],
+                expected,
+                "{release}: {new}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_editor_marks_the_keys_that_karpenter_does_not_deliver() {
+    let caveat = |class: &str, key: &str| {
+        let text = format!("{class}{}", kubernetes(""));
+        let offers = touchpaper::Compiler::new().completions("a.yaml", &text, text.len() - 1);
+        offers.iter().find(|offer| offer.text() == key).unwrap().caveat().map(str::to_owned)
+    };
+    assert_eq!(caveat(CLASS, "reserved-cpus").unwrap(), "Karpenter drops this");
+    assert!(caveat(CLASS, "max-pods").unwrap().contains("`spec.kubelet.maxPods`"));
+    assert_eq!(caveat(CLASS, "registry-qps"), None);
+    assert_eq!(caveat(&format!("{CLASS}  amiFamily: Custom\n"), "reserved-cpus"), None);
 }

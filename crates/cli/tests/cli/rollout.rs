@@ -31,7 +31,9 @@ fn karpenter_replaces_nodes_for_what_it_hashes() {
     let with_template = |lines: &str| old.replace("    spec:\n", lines);
     for (new, rollout) in [
         (with_spec("  amiFamily: Bottlerocket\n"), "none"),
-        (with_spec("  detailedMonitoring: false\n  tags: {}\n  context: ''\n"), "none"),
+        (with_spec("  detailedMonitoring: false\n"), "replaced"),
+        (with_spec("  metadataOptions: {httpTokens: required}\n"), "none"),
+        (with_spec("  placementGroupSelector: {name: a}\n"), "unknown"),
         (with_spec("  tags: {team: ''}\n"), "replaced"),
         (with_spec("  ipPrefixCount: 2\n"), "new-nodes-only"),
         (with_spec("  securityGroupSelectorTerms: [{id: sg-1}]\n"), "unknown"),

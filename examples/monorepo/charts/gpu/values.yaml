@@ -1,0 +1,3 @@
+release: v1.50.0
+lockdown: none
+cpuLimit: 100

@@ -1,0 +1,2 @@
+name         = "prod"
+registry_qps = 20

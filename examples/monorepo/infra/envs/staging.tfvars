@@ -1,0 +1,2 @@
+name         = "staging"
+registry_qps = 5

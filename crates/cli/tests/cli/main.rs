@@ -29,12 +29,14 @@ mod limits;
 mod lsp;
 mod manual;
 mod modules;
+mod monorepo;
 mod nodespec;
 mod places;
 mod plans;
 mod project;
 #[cfg(feature = "lsp")]
 mod quick_fixes;
+mod reach;
 mod recognition;
 mod reference;
 mod released;

@@ -1,24 +1,20 @@
-//! Runs the recipes of the README and the guide.
+//! Runs the recipes of the manual. Those of the README run in the example monorepo.
 //!
 //! In a `console` block, `$ cat FILE` gives the page's folder that file. Any other command is run
 //! there, and must print the lines that follow it.
 
-use std::{fs, path::Path};
+use std::{fs, path::PathBuf};
 
 use crate::sandbox::Sandbox;
 
-const PAGES: [&str; 10] = [
-    "README.md",
-    "docs/eks-anywhere.md",
-    "docs/eksctl.md",
-    "docs/karpenter.md",
-    "docs/user-data.md",
-    "docs/cloudformation.md",
-    "docs/guide/check-a-repository.md",
-    "docs/guide/review-a-change.md",
-    "docs/guide/write-user-data.md",
-    "docs/guide/why-a-node-did-not-join.md",
-];
+/// The README, and each page of the manual that has a recipe.
+fn pages() -> Vec<PathBuf> {
+    let folders = ["../../docs", "../../docs/guide"].map(|folder| fs::read_dir(folder).unwrap());
+    let all = folders.into_iter().flatten().map(|entry| entry.unwrap().path());
+    let has_recipe =
+        |page: &PathBuf| fs::read_to_string(page).is_ok_and(|text| text.contains("```console"));
+    all.filter(has_recipe).chain(["../../README.md".into()]).collect()
+}
 
 /// The files that the pages use without showing them.
 const UNSHOWN: [(&str, &str); 2] = [
@@ -40,21 +36,30 @@ exec 2>&1
 
 #[test]
 fn each_recipe_prints_what_its_page_shows() {
-    for page in PAGES {
-        let text = fs::read_to_string(Path::new("../..").join(page)).unwrap();
+    let mut failures = Vec::new();
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap();
         let used: Vec<_> = UNSHOWN.into_iter().filter(|(name, _)| text.contains(name)).collect();
-        let sandbox = Sandbox::with(&used);
+        let sandbox =
+            if page.ends_with("README.md") { Sandbox::monorepo() } else { Sandbox::with(&used) };
         let blocks = text.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
         let steps: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
-        assert!(!steps.is_empty(), "{page} has no recipe");
+        assert!(!steps.is_empty(), "{} has no recipe", page.display());
         for step in steps {
             let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
             if let Some(name) = command.strip_prefix("cat ") {
                 sandbox.write(name, format!("{}\n", shown.trim_end()));
             } else {
                 let ran = sandbox.shell(&format!("{PRELUDE}{command}"));
-                assert_eq!(ran.stdout.trim_end(), shown.trim_end(), "{page}: {command}");
+                if ran.stdout.trim_end() != shown.trim_end() {
+                    failures.push(format!(
+                        "{}: `{command}` prints:\n{}",
+                        page.display(),
+                        ran.stdout
+                    ));
+                }
             }
         }
     }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }

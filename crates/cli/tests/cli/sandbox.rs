@@ -30,6 +30,19 @@ impl Sandbox {
         sandbox
     }
 
+    /// The example monorepo, as a git repository with one commit.
+    pub(crate) fn monorepo() -> Self {
+        let (sandbox, example) =
+            (Self::with(&[]), concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/monorepo"));
+        let git = "env -i PATH=\"$PATH\" git -c user.name=Reader -c user.email=reader@example.com";
+        sandbox
+            .shell(&format!(
+                "cp -R '{example}/.' . && {git} init -q && {git} add . && {git} commit -qm Start"
+            ))
+            .ends(0, "");
+        sandbox
+    }
+
     pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

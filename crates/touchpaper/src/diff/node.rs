@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use touchpaper_core::one_line;
+use touchpaper_core::{one_line, rules::INVALID_VALUE};
 use touchpaper_fleet::{
     Digest, Impact, Visibility,
     rollout::{Difference, Meaning, Verdict},
@@ -89,7 +89,12 @@ impl NodeDiff {
             .sides()
             .flat_map(Node::alternatives)
             .any(|group| group.visibility == Visibility::Sensitive);
-        let faulty = Keys::new(errors.iter().filter_map(|error| error.key()));
+        let faulty = Keys::new(
+            errors
+                .iter()
+                .filter(|error| error.code() != INVALID_VALUE.code())
+                .filter_map(|error| error.key()),
+        );
         let withhold = |change: Change| {
             if is_sensitive || is_unreadable || faulty.touch(change.key()) {
                 change.withheld()

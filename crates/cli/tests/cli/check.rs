@@ -131,7 +131,7 @@ fn base64_comes_off_only_when_asked() {
         let encoded = sandbox.run(&format!("render --encode {encoding} a.toml")).bytes;
         sandbox.pipe(&encoded, "check -").ends(1, "this is base64");
         assert_eq!(sandbox.pipe(&encoded, "render --decode -").stdout, sandbox.read("a.toml"));
-        sandbox.pipe(&encoded, "diff --decode - a.toml").ends(0, "no change");
+        sandbox.pipe(&encoded, "diff --decode - a.toml").ends(0, "No Bottlerocket node group changes");
     }
 }
 

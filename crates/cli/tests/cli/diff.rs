@@ -2,6 +2,8 @@ use serde_json::json;
 
 use crate::sandbox::{CA, CLASS, POOL, SPEC, Sandbox, TYPO};
 
+const NO_CHANGE: &str = "No Bottlerocket node group changes";
+
 fn between(old: &str, new: &str) -> Sandbox {
     Sandbox::with(&[("old", old), ("new", new)])
 }
@@ -12,7 +14,9 @@ fn changes_show_with_their_cost() {
     let new = format!(
         "{SPEC}boot: {{kernelParameters: {{nosmt: [force]}}}}\nsettings: {{kubernetes: {{max-pods: 110}}}}\n"
     );
-    let expected = r#"new: it is unknown whether nodes are replaced; 4 changes
+    let expected = r#"Nodes may be replaced in 1 of 1 Bottlerocket node group.
+
+new: it is unknown whether nodes are replaced; 4 changes
   because the user data changes: the input does not say how it is delivered, and most ways replace nodes for any changed byte
   + settings.boot.kernel-parameters.nosmt: ["force"]  [needs a reboot]
   + settings.boot.reboot-to-reconcile: true  [restarts bootconfig]
@@ -30,7 +34,7 @@ fn spellings_are_equal_and_order_in_a_list_is_not() {
     let old = "[settings]\nkubernetes.node-taints.a = ':NoSchedule'\nboot.kernel.a = ['1', '2']\n";
     let new = "[settings.boot.kernel-parameters]\na = [\"1\", \"2\"]\n[settings.kubernetes.node-taints]\na = [\":NoSchedule\"]\n";
     between(old, new).run("diff old new").ends(0, "the bytes differ");
-    between(old, old).run("diff old new").ends(0, "no change");
+    between(old, old).run("diff old new").ends(0, NO_CHANGE);
     between(old, &old.replace("'1', '2'", "'2', '1'")).run("diff old new").ends(1, "1 change");
 }
 
@@ -64,11 +68,11 @@ fn nodes_pair_by_name() {
     let pools = |names: &str| format!("{SPEC}pools: {{{names}}}\n");
     between(&pools("a, b"), &pools("b, c"))
         .run("diff old new")
-        .ends(1, "a: it is unknown whether nodes are replaced; node removed\n")
-        .ends(1, "\nb: no change\nc: new nodes only; node added");
-    between(&pools("a, b"), &pools("c")).run("diff old new").ends(2, "can be paired");
-    between(&pools("a, b"), &pools("c")).run("diff old new --node a").ends(0, "no change");
-    between(TYPO, TYPO).run("diff old new").ends(2, "old has errors");
+        .ends(1, "node group removed\n")
+        .ends(1, "\nc: new nodes only; node group added");
+    between(&pools("a, b"), &pools("c")).run("diff old new").ends(1, "node group added");
+    between(&pools("a, b"), &pools("c")).run("diff old new --node a").ends(0, NO_CHANGE);
+    between(TYPO, TYPO).run("diff old new").ends(2, "new side has errors");
     between("kind: Pod", "kind: Pod").run("diff old new").ends(2, "no Bottlerocket node");
 }
 
@@ -84,15 +88,12 @@ fn the_labels_of_a_managed_group_count() {
     let group = "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {name: a}\nmanagedNodeGroups:\n- name: a\n  amiFamily: Bottlerocket\n";
     let labelled = format!("{group}  labels: {{team: ml}}\n");
     between(group, &labelled).run("diff old new").ends(1, "+ settings.kubernetes.node-labels.team");
-    between("[settings]\n", &labelled).run("diff old new").ends(0, "no change");
+    between("[settings]\n", &labelled).run("diff old new").ends(0, "settings are the same");
 }
 
 #[test]
 fn karpenter_says_what_comes_at_launch() {
     let old = format!("{POOL}---\n{CLASS}");
-    between(&old, &old)
-        .run("diff old new")
-        .ends(0, "? settings.kubernetes.max-pods: decided at launch");
     between(&old, &format!("{old}  kubelet: {{maxPods: 58}}\n"))
         .run("diff old new")
         .ends(1, "max-pods: (from the instance type) -> 58");

@@ -90,7 +90,7 @@ fn a_file_that_terraform_fills_in_is_a_template() {
     ]);
     assert_eq!(sandbox.findings(""), ["data/a.toml:3 unknown-setting"]);
     sandbox.write("data/a.toml", "[settings.kubernetes]\nmax-pods = ${pods}\n");
-    sandbox.run("render infra/main.tf").stops(1, "not-renderable").ends(1, "data/a.toml:2");
+    sandbox.run("render infra/main.tf").ends(1, "data/a.toml:2").stops(1, "not-renderable");
 }
 
 #[test]

@@ -247,9 +247,9 @@ pub fn is_user_data_file(
 fn is_another_programs(registry: &Registry, text: &str) -> bool {
     let is_like_a_key = |statement: Statement<'_>| match statement.path[..] {
         [_, table, ..] if table.len() >= TELLING_LENGTH && statement.is_ours(registry) => true,
-        [_, table, key, ..] => {
+        [_, table, key, ..] => table_meant(registry, table).is_some_and(|table| {
             registry.knows(&[table, key]) || registry.guess(&[table], key).is_some()
-        }
+        }),
         [_, table] if statement.is_header => table == "kernel",
         _ => !statement.is_header && statement.is_ours(registry),
     };

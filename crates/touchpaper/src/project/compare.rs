@@ -10,7 +10,7 @@ use touchpaper_files::{Confined, Dependency, EntryKind, Files};
 
 use super::{
     Project, config::Configs, error::ProjectError, graph::Graph, job::Job, rooted::Rooted,
-    search::Search, selection::Selection, survey::Survey, tasks::Task,
+    search::Search, selection::Selection, survey::Survey, tasks::{Entries, Task},
 };
 use crate::{Diff, Error, Inspection, compiler::Detail, diff::Pairing};
 
@@ -23,7 +23,7 @@ impl Project {
     ///
     /// If a file or a `touchpaper.toml` cannot be read.
     pub fn diff(&self, old: &Path, new: &Path) -> Result<Diff, ProjectError> {
-        Ok(self.compare_checkouts(&self.survey_from(old)?, &self.survey_from(new)?))
+        Ok(self.compare_checkouts(self.survey_from(old)?, self.survey_from(new)?))
     }
 
     /// Compares what `path` is among the `base` files, such as an earlier revision, with what it is now.
@@ -44,7 +44,7 @@ impl Project {
                 if is_absent { Selection::default() } else { Selection::default().found(path) };
             self.survey(files.clone(), &selection, self.compiler.with_detail(Detail::SETTINGS))
         };
-        Ok(self.compare_checkouts(&survey(&base, true)?, &survey(&self.files, is_in_base)?))
+        Ok(self.compare_checkouts(survey(&base, true)?, survey(&self.files, is_in_base)?))
     }
 
     /// Compares the node groups of two inputs, which need not have one format. Two lone groups always pair.
@@ -101,7 +101,10 @@ impl Project {
     }
 
     /// A job that gets the same answers on both sides is run once, and the change has not touched it.
-    fn compare_checkouts(&self, old: &Survey, new: &Survey) -> Diff {
+    fn compare_checkouts(&self, mut old: Survey, mut new: Survey) -> Diff {
+        [new.signs_on_other_side, old.signs_on_other_side] =
+            [&old, &new].map(|side| Entries::of(side).names_with_signs());
+        let (old, new) = (&old, &new);
         let before = Graph::of(old);
         let answers = Mutex::new(HashMap::<Dependency, u64>::new());
         let answer = |asked: &Dependency| {

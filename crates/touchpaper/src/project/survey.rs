@@ -1,6 +1,10 @@
 //! A first look at each file: what it is, and whether it may have to do with Bottlerocket.
 
-use std::{collections::BTreeMap, io, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashSet},
+    io,
+    sync::Arc,
+};
 
 use touchpaper_files::{
     Files, Unreadable,
@@ -53,6 +57,8 @@ pub(crate) struct Survey {
     /// Those of the named files that are logs of a boot.
     pub(super) logs: Vec<String>,
     pub(super) notes: Vec<String>,
+    /// The entries that have signs on the other side of a change. Their groups may run another system here.
+    pub(super) signs_on_other_side: HashSet<String>,
 }
 
 impl Survey {
@@ -78,6 +84,7 @@ impl Survey {
             folders,
             logs: Vec::new(),
             notes,
+            signs_on_other_side: HashSet::new(),
         };
         for (position, Member { name, naming, is_selected }) in members.into_iter().enumerate() {
             let new = Surveyed { role: Role::Foreign, naming, is_selected, position };

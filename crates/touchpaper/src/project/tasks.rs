@@ -75,6 +75,7 @@ impl Entries {
         }
         let shows_signs = |task: &Task| {
             matches!(task, Task::Entry(_, entry) if entry.has_signs)
+                || survey.signs_on_other_side.contains(task.name())
                 || task
                     .files()
                     .iter()
@@ -93,6 +94,10 @@ impl Entries {
     /// The positions of those that may have to do with Bottlerocket.
     pub(super) fn with_signs(&self) -> Vec<usize> {
         (0..self.tasks.len()).filter(|position| self.has_signs[*position]).collect()
+    }
+
+    pub(super) fn names_with_signs(&self) -> HashSet<String> {
+        self.with_signs().into_iter().map(|position| self.tasks[position].name().to_owned()).collect()
     }
 
     pub(super) fn files_of(&self, position: usize) -> &[String] {

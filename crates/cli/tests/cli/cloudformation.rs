@@ -130,6 +130,18 @@ fn base64_is_decoded_with_no_other_sign() {
 }
 
 #[test]
+fn decoded_text_is_quoted_and_compared_like_any_other() {
+    let encoded = |toml: &str| stack(ECS, &touchpaper_core::base64(toml.as_bytes()));
+    let sandbox = Sandbox::with(&[
+        ("typo.yaml", &stack(ECS, ENCODED_TYPO)),
+        ("old.yaml", &encoded("[settings.ecs]\ncluster = 'heron'")),
+        ("new.yaml", &encoded("[settings.ecs]\ncluster = 'egret'")),
+    ]);
+    sandbox.run("check typo.yaml").ends(1, "typo.yaml:6").ends(1, "clustr = \"heron\"");
+    sandbox.run("diff old.yaml new.yaml").ends(1, "\"heron\" -> \"egret\"");
+}
+
+#[test]
 fn variables_that_multiply_end_with_a_reason() {
     let double = |inner: String, _| format!("!Sub ['${{A}}${{A}}${{A}}${{A}}', {{A: {inner}}}]");
     let user_data = format!("{{'Fn::Base64': {}}}", (0..20).fold("x".repeat(4096), double));
@@ -305,6 +317,20 @@ fn a_group_is_compared_although_its_default_is_another_system() {
     let template = fleet("EKS::Nodegroup", properties, "");
     assert_eq!(rollout(&template, "DiskSize: 20", "DiskSize: 40"), "unknown");
     assert_eq!(rollout(&template, "FromPort: 443", "FromPort: 80"), "none");
+}
+
+#[test]
+fn another_image_in_a_file_of_parameters_does_not_pass() {
+    let path = "/aws/service/bottlerocket/aws-ecs-2/x86_64/1.50.0/image_id";
+    for old in [
+        format!(r#"[{{"ParameterKey": "Image", "ParameterValue": "{path}"}}]"#),
+        format!(r#"{{"Parameters": {{"Image": "{path}"}}}}"#),
+    ] {
+        let new = old.replace("1.50.0", "1.51.0");
+        let sandbox = Sandbox::with(&[("old/prod.json", &old), ("new/prod.json", &new)]);
+        sandbox.run("diff old new").ends(1, "this gives a stack a parameter");
+        sandbox.run("diff old old").ends(0, "");
+    }
 }
 
 #[test]

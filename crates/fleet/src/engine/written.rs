@@ -1,8 +1,6 @@
 //! Judges user data that reaches a node as it is written: decodes it, and takes each branch.
 
-use touchpaper_core::{
-    Fault, Gzip, Node, Overlap, Piece, Severity, Source, Span, Stage, Unknown, limits,
-};
+use touchpaper_core::{Fault, Gzip, Node, Overlap, Severity, Source, Span, Stage, Unknown, limits};
 use touchpaper_syntax::{
     template::{self, Part, edit},
     toml::Version,
@@ -205,9 +203,10 @@ impl<'s> Engine<'s> {
         })?;
         let text = String::from_utf8(decoded.bytes)
             .map_err(|_| not_text("this does not hold UTF-8 text".into()))?;
-        // Places in the decoded text are not places in the literal, so all of it stands at its start.
-        let start = span.with_range(span.range().start..span.range().start);
-        let source = self.sources.embed(text, vec![Piece::new(0, start, None)], false);
+        // Places in the decoded text are not places in the literal. A finding points at all of the
+        // literal, and quotes the decoded line.
+        let source = self.sources.add("", text);
+        self.sources.attribute(source.whole(), span);
         written.parts = vec![Part::verbatim(source, 0..source.text().len())];
         written.base64_layers = 1;
         if decoded.was_gzipped {

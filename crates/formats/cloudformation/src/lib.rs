@@ -4,6 +4,7 @@ mod alternatives;
 mod defaults;
 mod groups;
 mod loose;
+mod parameter_files;
 mod resource;
 mod template;
 
@@ -31,6 +32,7 @@ fn describe<'d>(cx: Context<'d>, documents: &mut Vec<Document<'d>>) -> Descripti
             description.absorb(template::describe(cx, document, documents));
         } else {
             description.groups.extend(loose::in_document(cx, document));
+            description.diagnostics.unknowns.extend(parameter_files::unknowns(cx, document.value));
             documents.push(document);
         }
     }

@@ -125,6 +125,11 @@ impl Delivery {
         self.watch_trigger("the resource", Some(Digest::of(())), consequence);
     }
 
+    /// How many fields it watches.
+    pub fn field_count(&self) -> usize {
+        self.fields.len()
+    }
+
     /// Of all its fields.
     pub(crate) fn digest(&self) -> Digest {
         Digest::of_all(self.fields.iter().map(|field| field.digest.under(&field.name)))

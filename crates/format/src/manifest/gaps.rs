@@ -7,7 +7,10 @@ use crate::recognise::Kind;
 
 /// The gaps of `source`, but for those that are indented below a field which no rule reads. A gap is a
 /// comment to YAML, so only the lines say where it stands.
-pub(crate) fn that_may_matter(kinds: impl Iterator<Item = Kind> + Clone, source: Source<'_>) -> Vec<Span> {
+pub(crate) fn that_may_matter(
+    kinds: impl Iterator<Item = Kind> + Clone,
+    source: Source<'_>,
+) -> Vec<Span> {
     let (mut gaps, mut start) = (Vec::new(), 0);
     for document in source.text().split_inclusive("\n---") {
         let name = document.lines().find_map(|line| line.strip_prefix("kind:")).map(str::trim);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use touchpaper_core::{Fault, Fingerprint, Severity, Text, Unknown};
+use touchpaper_core::{Budget, Fault, Fingerprint, Severity, Text, Unknown};
 use touchpaper_fleet::{Delivery, Diagnostics, Image, NodeGroup, System};
 use touchpaper_format::{
     Context,
@@ -38,10 +38,15 @@ pub(crate) fn of_cluster<'a, 'o>(
     if cluster.os != System::Other {
         common = read_common(cx, cluster, diagnostics);
     }
-    for group in cluster.groups.iter().take_while(|_| !cx.budget.is_overrun()) {
+    for group in &cluster.groups {
         let machine = group.machine();
+        // Its machine config is read again for each group, and the cluster's fields are copied.
+        let weight = machine.map_or(0, |machine| Budget::weight_of(machine.found.object.value) / 4);
         let shared = || delivery::of_cluster(cx, objects, cluster, group.duty);
         let mut delivery = by_duty.entry(group.duty).or_insert_with(shared).clone();
+        if !cx.budget.spend(weight + delivery.field_count(), group.entry.span()) {
+            break;
+        }
         delivery::add_group(cx.sources, &mut delivery, cluster, group);
         if let Some(machine) = machine {
             delivery::add_machine(cx.sources, &mut delivery, objects, machine);

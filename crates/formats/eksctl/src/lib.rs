@@ -50,7 +50,8 @@ fn describe<'d>(cx: Context<'d>, object: Object<'d>) -> Description<'d> {
 
     for list in schema::LISTS {
         let items = fields.list(config, list.name).iter().enumerate();
-        for (index, item) in items.take_while(|_| !cx.budget.is_overrun()) {
+        let fits = |item: &Value<'_>| cx.budget.spend(of_cluster.field_count(), item.span());
+        for (index, item) in items.take_while(|(_, item)| fits(item)) {
             let mut group = begin(cx, object, list, item, of_cluster.clone());
             let system = family::system(cx, &mut fields, item, list.is_managed);
             group.image = Image::among(system, Variants::EKS, group.span);

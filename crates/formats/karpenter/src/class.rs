@@ -1,8 +1,8 @@
 //! An EC2NodeClass, and the node that it makes with a pool.
 
 use touchpaper_core::{
-    Entry, Fault, Gzip, HOLE, Node, Overlap, Piece, Settings, Source, Span, Table, Text, Value,
-    rules,
+    Budget, Entry, Fault, Gzip, HOLE, Node, Overlap, Piece, Settings, Source, Span, Table, Text,
+    Value, rules,
 };
 use touchpaper_fleet::{
     Delivery, Diagnostics, Fact, LaunchValue, NodeGroup, System, UserData, Visibility,
@@ -232,7 +232,10 @@ impl<'d> Class<'d> {
 
     /// Counts this many copies of it, and says whether there is room for them.
     pub(crate) fn fits(&self, cx: Context<'_>, copies: usize) -> bool {
-        let weight = || weight_of_group([&self.settings], &self.diagnostics);
+        let weight = || {
+            weight_of_group([&self.settings], &self.diagnostics)
+                + Budget::weight_of(self.object.value) / 4
+        };
         copies == 0 || cx.budget.spend(weight().saturating_mul(copies), self.object.span())
     }
 

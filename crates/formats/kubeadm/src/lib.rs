@@ -12,7 +12,7 @@ mod registration;
 mod role;
 mod schema;
 
-use touchpaper_core::{Fault, Severity, Shown, Value, Variants, rules};
+use touchpaper_core::{Budget, Fault, Severity, Shown, Value, Variants, rules};
 use touchpaper_fleet::{Diagnostics, Image, NodeGroup, System, signs::is_near_bottlerocket};
 use touchpaper_format::{
     Context, Description, Format,
@@ -71,8 +71,10 @@ fn describe_config<'d>(
         diagnostics.report(cannot_join(config, spec));
     }
 
+    // All of it is read again for each.
+    let weight = Budget::weight_of(config.value) / 4;
     let users = deployments.iter().copied().map(Some).chain(deployments.is_empty().then_some(None));
-    for user in users.take_while(|_| !cx.budget.is_overrun()) {
+    for user in users.take_while(|_| cx.budget.spend(weight, config.span())) {
         let objects: Vec<_> = user.into_iter().chain([config]).collect();
         for &role in &roles {
             let delivery = delivery::describe(cx.sources, config, user);

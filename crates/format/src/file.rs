@@ -33,7 +33,7 @@ impl<'s> File<'s> {
     }
 
     /// Makes text of the `bytes` of the file `name`, if that can be done.
-    pub(crate) fn open(
+    pub fn open(
         cx: Context<'s>,
         name: &str,
         bytes: Vec<u8>,

@@ -1,6 +1,6 @@
 //! Node groups of terraform-aws-modules/eks, version by version.
 
-use crate::sandbox::verdicts;
+use crate::sandbox::{Sandbox, verdicts};
 
 const MANAGED: &str = "eks_managed_node_groups";
 const SELF_MANAGED: &str = "self_managed_node_groups";
@@ -50,7 +50,7 @@ fn settings_for_amazon_linux_are_lost_or_break_its_script() {
 #[test]
 fn each_version_knows_its_own_ami_types() {
     let fips = "ami_type = \"BOTTLEROCKET_ARM_64_FIPS\"";
-    assert_finds("20.31.6", MANAGED, &[fips, FRAGMENT], &[LOST]);
+    assert_finds("20.31.6", MANAGED, &[fips, FRAGMENT], &["error no-fips-endpoints", LOST]);
     assert_finds("20.32.0", MANAGED, &[fips, FRAGMENT], &["error no-fips-endpoints"]);
     assert_finds("20.32.0", MANAGED, &[fips], &["error no-fips-endpoints"]);
     assert_finds(
@@ -69,7 +69,7 @@ fn a_pinned_release_holds_unless_the_latest_is_asked_for() {
         FRAGMENT,
     ];
     assert_finds("20.37.2", MANAGED, &pinned, &["error lockdown-blocks-nvidia"]);
-    assert_finds("21.0.0", MANAGED, &pinned, &[]);
+    assert_finds("21.0.0", MANAGED, &pinned, &[LOST]);
 }
 
 #[test]
@@ -129,4 +129,53 @@ fn eks_merges_only_some_toml() {
     assert_finds("21.0.0", MANAGED, &[OURS, OWN_IMAGE, HEADER, &in_header], &[]);
     let dotted = fragment("[settings.host-containers]\n\"admin\".enabled = true");
     assert_finds("21.0.0", MANAGED, &[OURS, &dotted], &[]);
+}
+
+#[test]
+fn platform_alone_chooses_no_image() {
+    assert_finds("19.21.0", MANAGED, &[PLATFORM], &[LOST]);
+    assert_finds("19.21.0", MANAGED, &[PLATFORM, FRAGMENT], &[FAILS]);
+    let own_template = ["create_launch_template = false", "launch_template_id = var.id"];
+    for cure in [&[OURS][..], &["ami_type = var.type"], &["ami_id = var.image"], &own_template] {
+        assert_finds("19.21.0", MANAGED, &[&[PLATFORM], cure].concat(), &[]);
+    }
+}
+
+#[test]
+fn a_message_says_which_version_it_assumes() {
+    let module = |version: &str| {
+        let text = format!(
+            "module \"a\" {{\n  source = \"terraform-aws-modules/eks/aws//modules/eks-managed-node-group\"\n  \
+             {version}\n  {OURS}\n  ami_release_version = \"1.50.0-80378023\"\n}}\n"
+        );
+        Sandbox::with(&[("main.tf", &text)]).run("check").ends(0, "ignores this pin").stdout
+    };
+    assert!(module("").contains("assuming the newest version of the module"));
+    assert!(!module("version = \"21.0.0\"").contains("assuming"));
+}
+
+#[test]
+fn no_fault_rests_on_a_condition_that_only_the_image_has() {
+    let either = "ami_type = var.rocket ? \"BOTTLEROCKET_x86_64\" : \"AL2_x86_64\"";
+    for other in [
+        FRAGMENT,
+        "bootstrap_extra_args = \"--use-max-pods false\"",
+        "pre_bootstrap_user_data = \"ls\"",
+    ] {
+        assert_finds("20.37.2", MANAGED, &[either, other], &[]);
+    }
+    let typo = FRAGMENT.replace("lockdown", "lockdwon");
+    assert_finds("20.37.2", MANAGED, &[either, &typo], &["error unknown-setting"]);
+}
+
+#[test]
+fn the_modules_header_is_no_placeholder_and_takes_the_clusters_details() {
+    let module = format!(
+        "module \"a\" {{\n  source = \"terraform-aws-modules/eks/aws//modules/self-managed-node-group\"\n  \
+         {OURS}\n  {FRAGMENT}\n}}\n"
+    );
+    let sandbox = Sandbox::with(&[("main.tf", &module)]);
+    sandbox.run("check --deny-unchecked").ends(0, "1 node group");
+    let rendered = sandbox.run("render main.tf");
+    assert!(rendered.stderr.contains("--cluster-name"), "{}", rendered.stderr);
 }

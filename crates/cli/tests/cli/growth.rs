@@ -52,3 +52,14 @@ fn sarif_stops_where_github_does_and_keeps_the_errors() {
     let notice = &run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"];
     assert!(notice.as_str().unwrap().contains("25,000"), "{notice}");
 }
+
+#[test]
+fn many_gzip_literals_in_terraform_are_refused() {
+    let toml = format!("[settings]\nmotd = 'a'\n{}", "#\n".repeat(900_000));
+    let sandbox = Sandbox::with(&[("a.toml", &toml)]);
+    let literal = sandbox.shell("gzip -9n < a.toml | base64 -w0; rm a.toml").stdout;
+    let template =
+        format!("resource \"aws_launch_template\" \"t#\" {{\n  user_data = \"{literal}\"\n}}\n");
+    sandbox.write("main.tf", lines(&template, 800));
+    sandbox.shell("ulimit -v 1048576; \"$0\" check --jobs 1").ends(1, "limit-exceeded");
+}

@@ -47,3 +47,4 @@ mod safety;
 mod sandbox;
 mod secrets;
 mod terraform;
+mod terraform_changes;

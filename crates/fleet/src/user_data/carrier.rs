@@ -13,7 +13,8 @@ pub struct Carrier {
     pub field: Option<&'static str>,
 }
 
-/// Lines at the start of the text that the user did not write.
+/// Lines at the start of the text that the user did not write. They open `[settings.kubernetes]`,
+/// and only their keys count: the values are the launcher's.
 #[derive(Clone, Copy)]
 pub struct Header {
     /// Their length in bytes.

@@ -127,6 +127,12 @@ fn read<'s>(
             return reading;
         }
     }
+    if let Some(header) = carrier.header
+        && let Some(kubernetes) =
+            reading.settings.get_mut("kubernetes").and_then(Value::as_table_mut)
+    {
+        kubernetes.retain(|entry| entry.key().span().range().start >= header.length);
+    }
     if carrier.may_follow_header {
         adopt_leading_keys(cx, &mut root, &mut reading.settings);
     }

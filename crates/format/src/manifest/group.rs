@@ -1,7 +1,9 @@
 //! What every node group takes from the objects that describe it.
 
 use touchpaper_core::{Budget, Span, Table};
-use touchpaper_fleet::{Delivery, Diagnostics, Digest, NodeGroup, UserData, beside_environment};
+use touchpaper_fleet::{
+    Consequence, Delivery, Diagnostics, Digest, Impact, NodeGroup, UserData, beside_environment,
+};
 
 use super::object::Object;
 
@@ -16,7 +18,12 @@ pub fn group_of<'a>(
     span: Span,
     mut delivery: Delivery,
 ) -> NodeGroup<'a> {
-    objects.iter().for_each(|object| object.watch_unseen_lines(&mut delivery));
+    for object in objects {
+        object.watch_unseen_lines(&mut delivery);
+        let why = "the object may be deleted and created again, and its nodes with it";
+        let name = format!("what applies the {}", object.kind);
+        delivery.watch(name, object.applied_by, Consequence::new(Impact::Unknown, why));
+    }
     let name = objects.first().map(Object::name).unwrap_or_default();
     let own = objects.first().and_then(|object| object.environment).cloned();
     let of_others = || objects.iter().find_map(|object| object.environment);

@@ -25,6 +25,8 @@ pub struct Object<'d> {
     pub former_names: &'d [String],
     /// The conditions under which it is there at all, if they are not known.
     pub condition: Option<Digest>,
+    /// What applies it, if that deletes it when it is renamed.
+    pub applied_by: Option<Digest>,
     /// Whether its document is the first of its file.
     pub is_first: bool,
     /// Its keys that take the place of one from `<<`, if it is the first document.

@@ -16,6 +16,8 @@ pub struct Manifest<'s> {
     pub environment: Option<EnvironmentName>,
     /// The conditions under which it is deployed at all, if they are not known.
     pub condition: Option<Digest>,
+    /// What applies it, if that deletes its objects when it is renamed.
+    pub applied_by: Option<Digest>,
     /// The resource that applies it, if it comes from a plan.
     pub resource: Option<PlannedResource>,
 }
@@ -81,6 +83,7 @@ impl<'s> Manifest<'s> {
             used_as: Use::Whole,
             environment: None,
             condition: None,
+            applied_by: None,
             resource: None,
         }
     }

@@ -114,6 +114,7 @@ impl<'r> Reading<'r> {
                     environment,
                     former_names: text.former_names.get(index).copied().unwrap_or_default(),
                     condition: manifest.condition,
+                    applied_by: manifest.applied_by,
                     is_first,
                     overrides: if is_first && is_whole { &text.stream.overrides } else { &[] },
                     unseen_lines: text.unseen_lines,

@@ -34,7 +34,7 @@ const RESOURCES: [Identity; 10] = [
 
 /// Likewise for the modules of terraform-aws-modules, as `name` or `name/folder`.
 #[rustfmt::skip]
-const MODULES: [Identity; 4] = [
+const MODULES: [Identity; 5] = [
     ("eks/modules/karpenter", &["instance_profile_name", "node_iam_role_arn", "node_iam_role_name"], &[
         "cluster_name", "create", "create_instance_profile", "create_node_iam_role", "node_iam_role_arn",
         "node_iam_role_name", "node_iam_role_path", "node_iam_role_use_name_prefix",
@@ -42,6 +42,9 @@ const MODULES: [Identity; 4] = [
     ("kms", &["key_arn", "key_id"], &[
         "create", "create_external", "create_replica", "custom_key_store_id", "customer_master_key_spec",
         "key_spec", "key_usage", "multi_region",
+    ]),
+    ("security-group", &["security_group_id"], &[
+        "create", "create_sg", "description", "name", "security_group_id", "use_name_prefix", "vpc_id",
     ]),
     ("vpc", &["vpc_id"], &["cidr", "create_vpc", "instance_tenancy", "ipv4_ipam_pool_id", "ipv4_netmask_length"]),
     ("vpc", &["intra_subnets", "private_subnets", "public_subnets"], &[
@@ -76,6 +79,9 @@ impl<'s> Hooks<'s> for Knowledge<'_, 's> {
             }
             (_, "cloudinit_config" | "template_cloudinit_config", "rendered") => {
                 mime(evaluator, instance)
+            }
+            (Kind::Resource, "terraform_data", "output") => {
+                Some(evaluator.argument(instance, "input")?.value)
             }
             (Kind::Resource, ..) => {
                 let is_written =

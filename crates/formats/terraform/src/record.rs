@@ -1,12 +1,9 @@
 //! Reports what evaluation met besides values, and tells the project which files it has judged.
 
 use touchpaper_core::{Fault, Source, Unknown};
-use touchpaper_files::{
-    Unreadable,
-    path::{folder_of, path_of},
-};
+use touchpaper_files::{Unreadable, path::path_of};
 use touchpaper_fleet::{Diagnostics, System, signs::holds_settings};
-use touchpaper_format::{Context, Description, recognise::may_hold_user_data};
+use touchpaper_format::{Context, Description, File, recognise::may_hold_user_data};
 use touchpaper_lang_terraform::{ComputedPath, Module, Record};
 use touchpaper_syntax::template;
 
@@ -29,7 +26,13 @@ pub(crate) fn finish<'s>(search: Search<'_, 's>) -> Description<'s> {
     report_broken(cx, &modules, &record, is_ours, &mut diagnostics);
     list_lost_text(cx, &record, &mut diagnostics);
     if is_ours {
-        list_gaps(&modules, &record, &mut diagnostics);
+        list_gaps(&record, &mut diagnostics);
+    }
+    if record.gave_up {
+        list_limit(modules[0], &mut diagnostics);
+    }
+    for unread in modules.iter().flat_map(|module| &module.unread) {
+        report_unread(cx, *unread, is_ours, &mut diagnostics);
     }
     for used in record.files.values().filter(|used| used.is_verbatim) {
         let advice = "`file` sends this text as it is, so read it with `templatefile`";
@@ -82,8 +85,7 @@ fn list_lost_text(cx: Context<'_>, record: &Record<'_>, diagnostics: &mut Diagno
 }
 
 /// Lists what was not read or not followed, in a root that has to do with Bottlerocket.
-fn list_gaps(modules: &[&Module<'_>], record: &Record<'_>, diagnostics: &mut Diagnostics) {
-    diagnostics.unknowns.extend(modules.iter().flat_map(|module| &module.unread));
+fn list_gaps(record: &Record<'_>, diagnostics: &mut Diagnostics) {
     diagnostics.unknowns.extend(&record.unread_variable_files);
     for (path, unknown) in &record.unread_files {
         if unknown.reason() == Unreadable::OutOfReach.reason() && may_hold_user_data(path) {
@@ -98,19 +100,34 @@ fn list_gaps(modules: &[&Module<'_>], record: &Record<'_>, diagnostics: &mut Dia
             "some Terraform modules call each other in a circle, so each was checked alone too",
         );
     }
-    if let Some(file) =
-        modules.first().and_then(|root| root.files.first()).filter(|_| record.gave_up)
+}
+
+fn list_limit(root: &Module<'_>, diagnostics: &mut Diagnostics) {
+    let Some(file) = root.files.first() else { return };
+    diagnostics.unknown(
+        file.span(0..0),
+        "some values of this module are too large or too deeply nested to follow",
+    );
+    diagnostics.note(format!(
+        "some Terraform values in {}/ are too large or too deeply nested to follow, or it has too \
+         many calls, so they were not checked",
+        path_of(&root.folder).display()
+    ));
+}
+
+/// Terraform refuses code that is not UTF-8.
+fn report_unread(cx: Context<'_>, unread: Unknown, is_ours: bool, diagnostics: &mut Diagnostics) {
+    let name = cx.sources.file_of(unread.span()).map_or("", |file| file.name());
+    let mut faults = Vec::new();
+    if unread.reason() == Unreadable::NotText.reason()
+        && let Ok(bytes) = cx.files.bytes(name)
     {
-        diagnostics.unknown(
-            file.span(0..0),
-            "some values of this module are too large or too deeply nested to follow",
-        );
-        diagnostics.note(format!(
-            "some Terraform values in {}/ are too large or too deeply nested to follow, or it has too \
-             many calls, so they were not checked",
-            path_of(folder_of(file.name())).display()
-        ));
+        faults = File::open(cx, name, bytes, false).1.faults;
     }
+    if faults.is_empty() && (is_ours || cx.is_named(name)) {
+        diagnostics.unknowns.push(unread);
+    }
+    diagnostics.faults.extend(faults);
 }
 
 fn mark_files(cx: Context<'_>, modules: &[&Module<'_>], record: &Record<'_>) {

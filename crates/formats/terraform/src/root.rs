@@ -5,13 +5,17 @@ use touchpaper_fleet::EnvironmentName;
 use touchpaper_format::{Context, Description, Entry};
 use touchpaper_format_aws as aws;
 use touchpaper_format_helm::Charts;
-use touchpaper_lang_terraform::{Evaluator, Inputs, Kind, Module, Modules, is_code};
+use touchpaper_lang_terraform::{
+    Defaults, Evaluator, Inputs, Kind, Module, Modules, Object, Shape, Term, is_code,
+};
 
 use crate::{
     environments,
     hooks::Knowledge,
-    launch::{Moves, Templates, resources},
-    modules, objects,
+    launch::{Templates, resources},
+    library, modules,
+    moves::Moves,
+    objects,
     own_result::OwnResults,
     record,
     search::Search,
@@ -27,7 +31,18 @@ pub(crate) fn describe<'s>(cx: Context<'s>, entries: &[&Entry]) -> Description<'
         let root = Root { cx, entry, modules: &modules, budget: &Budget::default() };
         if entry.files.iter().any(|name| is_code(name)) {
             for (environment, inputs) in environments::of(cx, &modules, entry) {
-                found.absorb(root.in_environment(environment, &inputs, &mut charts));
+                let mut own = root.in_environment(environment.clone(), &inputs, &mut charts);
+                if library::hides_its_groups(
+                    cx,
+                    entry,
+                    modules.in_folder(&entry.name),
+                    &inputs,
+                    &own,
+                ) {
+                    let inputs = Inputs { defaults: Defaults::Placeholders, ..inputs };
+                    own = root.in_environment(environment, &inputs, &mut charts);
+                }
+                found.absorb(own);
             }
         }
         for name in entry.files.iter().filter(|name| !is_code(name) && !cx.files.is_judged(name)) {
@@ -62,6 +77,7 @@ impl<'s> Root<'_, 's> {
             evaluator: Evaluator::new(self.modules, module, inputs, self.budget, &hooks),
             environment,
             own_results: &hooks.own_results,
+            moves: Moves::default(),
             found: Description::default(),
         };
         work(&mut search);
@@ -76,17 +92,8 @@ impl<'s> Root<'_, 's> {
     ) -> Description<'s> {
         self.search(self.modules.in_folder(&self.entry.name), environment, inputs, |search| {
             add_launches(search);
-            let is_wanted =
-                |kind, name: &str| kind == Kind::Resource && objects::argument_of(name).is_some();
-            for instance in search.evaluator.instances(&is_wanted) {
-                objects::add(search, &instance);
-            }
-            let is_release = |kind, name: &str| kind == Kind::Resource && name == "helm_release";
-            for release in search.evaluator.instances(&is_release) {
-                if !objects::helm::add(search, &release, &self.entry.name, charts) {
-                    unfollowed::note_call(search, &release);
-                }
-            }
+            objects::add_all(search, &self.entry.name, charts);
+            fill_unread_templates(search);
             search.evaluator.visit_all();
             let assigned = search.evaluator.assigned().clone();
             stray::add(search, &assigned);
@@ -117,10 +124,10 @@ impl<'s> Root<'_, 's> {
 
 /// Adds the node groups of AWS's resources and of the public modules that make them.
 fn add_launches(search: &mut Search<'_, '_>) {
-    let moves = Moves::new(search.evaluator.moves());
+    search.moves = Moves::new(search.evaluator.moves());
     let is_wanted = |kind, name: &str| kind == Kind::Resource && aws::Kind::of(name).is_some();
     let resources = search.evaluator.instances(&is_wanted);
-    let mut templates = Templates::new(search, &resources, &moves);
+    let mut templates = Templates::new(search, &resources);
     for call in search.evaluator.instances(&|kind, _| kind == Kind::Module) {
         if !call.is_followed {
             modules::add(search, &call, &mut templates);
@@ -130,6 +137,23 @@ fn add_launches(search: &mut Search<'_, '_>) {
     resources::add_users(search, &resources, &mut templates);
     resources::add_unused(search, &resources, &templates);
     for group in &mut search.found.groups {
-        group.delivery.moved_from = moves.former_name(&group.name);
+        group.delivery.moved_from = search.moves.former_name(&group.name);
+    }
+}
+
+/// The `template` of a `template_file` is no finished text, even where nothing asks for the result.
+fn fill_unread_templates(search: &mut Search<'_, '_>) {
+    for source in
+        search.evaluator.instances(&|kind, name| kind == Kind::Data && name == "template_file")
+    {
+        let Some(given) = search.arguments(&source) else { continue };
+        if let Some(template) = given.get("template").filter(|text| !text.is_claimed()) {
+            let none = Term::leaf(Shape::Object(Object::default()), source.span);
+            search.evaluator.template_string(
+                template,
+                given.get("vars").unwrap_or(&none),
+                source.span,
+            );
+        }
     }
 }

@@ -6,13 +6,14 @@ use touchpaper_format::{Context, Description, manifest::Manifest};
 use touchpaper_lang_terraform::{Evaluator, Instance, Shape, Term};
 use touchpaper_syntax::template::{Condition, Part};
 
-use crate::{own_result::OwnResults, terms::Arguments};
+use crate::{moves::Moves, own_result::OwnResults, terms::Arguments};
 
 pub(crate) struct Search<'m, 's> {
     pub(crate) cx: Context<'s>,
     pub(crate) evaluator: Evaluator<'m, 's>,
     pub(crate) environment: Option<EnvironmentName>,
     pub(crate) own_results: &'m OwnResults<'s>,
+    pub(crate) moves: Moves,
     pub(crate) found: Description<'s>,
 }
 
@@ -72,6 +73,14 @@ impl<'s> Search<'_, 's> {
     pub(crate) fn add_group(&mut self, group: NodeGroup<'s>, existence: &Existence) {
         let (environment, condition) = (self.environment.clone(), existence.digest());
         self.found.groups.push(NodeGroup { environment, condition, ..group });
+    }
+
+    /// Says that the manifests from the `first` on are applied by `resource`.
+    pub(crate) fn note_applier(&mut self, first: usize, resource: &Instance) {
+        let applier = Digest::of(self.moves.origin(resource.address()));
+        self.found.manifests[first..]
+            .iter_mut()
+            .for_each(|manifest| manifest.applied_by = Some(applier));
     }
 
     pub(crate) fn add_manifest(&mut self, parts: Vec<Part<'s>>, existence: &Existence) {

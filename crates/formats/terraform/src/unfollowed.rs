@@ -22,7 +22,7 @@ pub(crate) fn note_call(search: &mut Search<'_, '_>, call: &Instance) {
     if arguments.is_claimed() || !search.evaluator.afford(arguments.size) {
         return;
     }
-    if mentions_bottlerocket(&call.type_name) || has_signs(search, &arguments) {
+    if is_about_nodes(&call.type_name) || has_signs(search, &arguments) {
         let header = Fingerprint::of((call.address(), &call.type_name, &call.version));
         let existence = Existence::of(call).digest().map(|digest| digest.fingerprint());
         let inputs =
@@ -70,7 +70,7 @@ fn has_signs(search: &Search<'_, '_>, term: &Term<'_>) -> bool {
     }
     let Some(text) = term.as_parts().map(template::outline) else {
         let mut keys = term.as_object().into_iter().flat_map(|object| object.fields.keys());
-        return keys.any(|key| key.contains('_') && mentions_bottlerocket(key))
+        return keys.any(|key| key.contains('_') && is_about_nodes(key))
             || term.shape.children().into_iter().any(|child| has_signs(search, child));
     };
     let selectors =
@@ -78,4 +78,9 @@ fn has_signs(search: &Search<'_, '_>, term: &Term<'_>) -> bool {
     text.eq_ignore_ascii_case("bottlerocket")
         || selectors.iter().any(|selector| text.contains(selector))
         || holds_settings(search.cx.registry, &text)
+}
+
+/// The update operator and its shadow objects have no user data.
+fn is_about_nodes(name: &str) -> bool {
+    mentions_bottlerocket(name) && !name.contains("update") && !name.contains("shadow")
 }

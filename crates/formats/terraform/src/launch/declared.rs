@@ -147,6 +147,9 @@ pub(crate) fn describe<'s>(
         group.image = image::of_ami_type(ami_type, None, None);
     }
 
+    group.image.floats |=
+        owner.arguments.get("release_version").is_some_and(|release| image::of_id(release).floats);
+
     let region = owner.region.as_ref().map(|region| terms::digest(sources, region));
     let region = region.unwrap_or(Digest::unknown(Fingerprint::of("the provider's region")));
     group.delivery.watch("the region", Some(region), Consequence::UNDECLARED);

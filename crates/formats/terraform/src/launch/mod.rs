@@ -2,11 +2,11 @@
 
 pub(crate) mod cases;
 mod declared;
-mod moves;
+
 pub(crate) mod resources;
 mod taints;
 mod templates;
 
 pub(crate) use declared::{Declared, Uses, describe, is_hollow};
-pub(crate) use moves::Moves;
+
 pub(crate) use templates::{Templates, default_version, version_of};

@@ -25,7 +25,7 @@ const WAYS_TO_TEMPLATE: [&[&str]; 2] = [
 pub(crate) fn add_users(
     search: &mut Search<'_, '_>,
     all: &[Rc<Instance>],
-    templates: &mut Templates<'_>,
+    templates: &mut Templates,
 ) {
     for instance in
         all.iter().filter(|own| Kind::of(&own.type_name).is_some_and(|kind| !kind.is_template()))
@@ -50,11 +50,7 @@ pub(crate) fn add_users(
 }
 
 /// Adds the templates among `all` that nothing is known to use.
-pub(crate) fn add_unused(
-    search: &mut Search<'_, '_>,
-    all: &[Rc<Instance>],
-    templates: &Templates<'_>,
-) {
+pub(crate) fn add_unused(search: &mut Search<'_, '_>, all: &[Rc<Instance>], templates: &Templates) {
     for instance in all.iter().filter(|own| Kind::of(&own.type_name).is_some_and(Kind::is_template))
     {
         if !templates.is_used(instance)

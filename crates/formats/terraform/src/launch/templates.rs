@@ -10,15 +10,14 @@ use touchpaper_fleet::Digest;
 use touchpaper_format_aws::{Kind, Version};
 use touchpaper_lang_terraform::{Instance, Term};
 
-use super::{Declared, Moves, Uses};
+use super::{Declared, Uses};
 use crate::{
     search::Search,
     terms::{self, Arguments},
 };
 
 /// The launch templates and launch configurations of an environment.
-pub(crate) struct Templates<'a> {
-    moves: &'a Moves,
+pub(crate) struct Templates {
     /// By the call that each stands in, and the address of its block.
     by_block: HashMap<(Option<usize>, String), Vec<Rc<Instance>>>,
     /// By the `name` that each has in AWS.
@@ -45,8 +44,8 @@ pub(super) fn declare<'s>(
     Some(Declared { arguments, ..Declared::new(search, kind, instance) })
 }
 
-impl<'a> Templates<'a> {
-    pub(crate) fn new(search: &mut Search<'_, '_>, all: &[Rc<Instance>], moves: &'a Moves) -> Self {
+impl Templates {
+    pub(crate) fn new(search: &mut Search<'_, '_>, all: &[Rc<Instance>]) -> Self {
         let (mut by_block, mut by_name) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
         for template in all.iter().filter(|instance| is_template(instance)) {
             let block = format!("{}.{}", template.type_name, template.name);
@@ -54,7 +53,7 @@ impl<'a> Templates<'a> {
             let name = search.evaluator.argument(template, "name");
             by_name.extend(name.and_then(|name| Some((name.value.constant()?, template.clone()))));
         }
-        Self { moves, by_block, by_name, used: HashSet::new() }
+        Self { by_block, by_name, used: HashSet::new() }
     }
 
     pub(super) fn is_used(&self, template: &Instance) -> bool {
@@ -87,7 +86,7 @@ impl<'a> Templates<'a> {
             }
             _ => version_of(sources, version, Some(&template.arguments)),
         };
-        let identity = Digest::of(self.moves.origin(instance.address()));
+        let identity = Digest::of(search.moves.origin(instance.address()));
         Uses { template: Some(template), identity, version }
     }
 

@@ -59,11 +59,7 @@ const NO_EFFECT: [&str; 6] = [
     "scaling_policies", "schedules",
 ];
 
-pub(super) fn add<'s>(
-    search: &mut Search<'_, 's>,
-    call: &Call<'_, 's>,
-    templates: &mut Templates<'_>,
-) {
+pub(super) fn add<'s>(search: &mut Search<'_, 's>, call: &Call<'_, 's>, templates: &mut Templates) {
     let existence = Existence::of(call.instance).and_if(search.cx.sources, &call.given, "create");
     let Some(existence) = existence else { return };
     let mut translation =
@@ -97,7 +93,7 @@ fn template<'s>(
     search: &mut Search<'_, 's>,
     call: &Call<'_, 's>,
     translation: &mut Translation<'s>,
-    templates: &mut Templates<'_>,
+    templates: &mut Templates,
 ) -> Uses<'s> {
     let version = translation.take("launch_template_version").map(|field| field.value);
     if translation.switch("create_launch_template", true) == Some(false)

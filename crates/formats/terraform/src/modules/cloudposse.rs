@@ -70,11 +70,7 @@ const NO_EFFECT: [&str; 10] = [
     "node_repair_enabled", "node_role_cni_policy_enabled", "node_role_permissions_boundary", "node_role_policy_arns",
 ];
 
-pub(super) fn add<'s>(
-    search: &mut Search<'_, 's>,
-    call: &Call<'_, 's>,
-    templates: &mut Templates<'_>,
-) {
+pub(super) fn add<'s>(search: &mut Search<'_, 's>, call: &Call<'_, 's>, templates: &mut Templates) {
     let existence = Existence::of(call.instance).and_if(search.cx.sources, &call.given, "enabled");
     let Some(existence) = existence else { return };
     let mut given = call.given.clone();
@@ -102,7 +98,7 @@ fn translate<'s>(
     search: &mut Search<'_, 's>,
     call: &Call<'_, 's>,
     given: Arguments<'s>,
-    templates: &mut Templates<'_>,
+    templates: &mut Templates,
 ) -> (Translation<'s>, Uses<'s>) {
     let mut translation = Translation::new(search, call, Kind::ManagedGroup, given, &DEFAULTS);
     translation.pass_all(To::Group, &GROUP);

@@ -15,11 +15,7 @@ use crate::{launch::Templates, search::Search};
 use source::{Call, Known};
 
 /// Adds the node groups of `call`, if its module is one of these.
-pub(crate) fn add(
-    search: &mut Search<'_, '_>,
-    instance: &Rc<Instance>,
-    templates: &mut Templates<'_>,
-) {
+pub(crate) fn add(search: &mut Search<'_, '_>, instance: &Rc<Instance>, templates: &mut Templates) {
     let Some(given) = search.arguments(instance) else { return };
     let (known, version) = source::identify(instance);
     let call = Call { instance, version, given };

@@ -1,10 +1,11 @@
 //! A `helm_release` of a chart that lies in the project.
 
-use touchpaper_core::{Sources, Text};
+use touchpaper_core::{Entry, Sources, Table, Text, Unknown, Value, limits};
+use touchpaper_files::path::join;
 use touchpaper_format_helm::{Charts, Deployment, Layer};
 use touchpaper_lang_terraform::{Instance, Shape, Term, paths};
-use touchpaper_syntax::template::{self, Part};
 
+use super::values;
 use crate::{
     launch::cases::Case,
     search::{Existence, Search},
@@ -13,7 +14,7 @@ use crate::{
 
 /// Adds what the chart of `release` makes, and returns whether that chart is at hand. Its path starts
 /// at the folder `root`.
-pub(crate) fn add<'s>(
+pub(super) fn add<'s>(
     search: &mut Search<'_, 's>,
     release: &Instance,
     root: &str,
@@ -31,8 +32,9 @@ pub(crate) fn add<'s>(
         let is_secret = name == "set_sensitive";
         values.extend(items(given.get(name)).map(|pair| layer_of_pair(sources, pair, is_secret)));
     }
-    for name in ["set_list", "set_wo", "postrender"] {
-        values.extend(given.get(name).map(|unread| Layer::Unknown(unread.to_unknown(sources))));
+    values.extend(items(given.get("set_list")).map(|pair| layer_of_list(sources, pair)));
+    for name in ["set_wo", "postrender"] {
+        values.extend(given.get(name).map(|values| unread(sources, values)));
     }
     let is_all_read = !values.iter().any(|layer| matches!(layer, Layer::Unknown(_)));
     let deployment = Deployment {
@@ -47,10 +49,9 @@ pub(crate) fn add<'s>(
     };
     let Some(description) = charts.deploy(&deployment) else { return false };
     search.found.absorb(description);
-    for text in items(written.get("values")).filter(|text| is_all_read && text.as_parts().is_some())
-    {
-        text.claim();
-    }
+    // A text with branches has not been read in full, and is left to be judged where it stands.
+    let is_straight = |text: &&Term<'s>| text.as_parts().is_some_and(terms::is_straight);
+    items(written.get("values")).filter(|_| is_all_read).filter(is_straight).for_each(Term::claim);
     true
 }
 
@@ -60,9 +61,7 @@ fn folder_of_chart(search: &Search<'_, '_>, given: &Arguments<'_>, root: &str) -
         Some(repository) => format!("{}/{chart}", repository.constant()?),
         None => chart,
     };
-    paths::beside(root, &path).filter(|folder| {
-        search.cx.files.is_file(&touchpaper_files::path::join(folder, "Chart.yaml"))
-    })
+    paths::beside(root, &path).filter(|folder| search.cx.files.is_file(&join(folder, "Chart.yaml")))
 }
 
 /// The items of a list. What is no list stands for all of them.
@@ -72,19 +71,33 @@ fn items<'t, 's>(list: Option<&'t Term<'s>>) -> impl Iterator<Item = &'t Term<'s
 }
 
 fn layer_of_text<'s>(sources: &'s Sources, text: &Term<'s>) -> Layer<'s> {
-    let is_straight = |part: &Part<'_>| matches!(part, Part::Text(..) | Part::Hole(_));
     match &text.shape {
         Shape::Encoded(_, values) if values.as_object().is_some() => {
             Layer::Values(terms::value(sources, values))
         }
-        Shape::Text(parts)
-            if parts.iter().all(is_straight)
-                && let Some(rendering) = template::render(sources, parts, true).each.pop() =>
-        {
-            Layer::Yaml(rendering.source)
-        }
-        _ => Layer::Unknown(text.to_unknown(sources)),
+        _ => values::as_yaml(sources, text).map_or_else(|| unread(sources, text), Layer::Yaml),
     }
+}
+
+fn unread<'s>(sources: &Sources, values: &Term<'_>) -> Layer<'s> {
+    let reason =
+        "these values are known only when Terraform runs, and may replace any of the chart's";
+    Layer::Unknown(Unknown::new(values.span, reason).computed_from(values.fingerprint(sources)))
+}
+
+/// An item of `set_list`, if its path has only plain keys.
+fn layer_of_list<'s>(sources: &Sources, pair: &Term<'s>) -> Layer<'s> {
+    let given = Arguments(pair.as_object().cloned().unwrap_or_default());
+    let path = given.constant("name").filter(|path| !path.contains(['[', '\\']));
+    let Some((path, list)) = path.zip(given.get("value")) else { return unread(sources, pair) };
+    let below = |inner, key: &str| {
+        let entry = Entry::new(Text::new(key.to_owned(), pair.span), inner);
+        Value::from(Table::from_entries(vec![entry], |_, _| ())).at(pair.span)
+    };
+    if path.split('.').count() > limits::DEPTH {
+        return unread(sources, pair);
+    }
+    Layer::Values(path.rsplit('.').fold(terms::value(sources, list), below))
 }
 
 fn layer_of_pair<'s>(sources: &Sources, pair: &Term<'s>, is_secret: bool) -> Layer<'s> {
@@ -92,7 +105,7 @@ fn layer_of_pair<'s>(sources: &Sources, pair: &Term<'s>, is_secret: bool) -> Lay
     let (Some(path), Some(value)) =
         (given.get("name").and_then(terms::known_text), given.get("value"))
     else {
-        return Layer::Unknown(pair.to_unknown(sources));
+        return unread(sources, pair);
     };
     if is_secret {
         sources.conceal(value.span);

@@ -1,30 +1,48 @@
 //! Kubernetes objects and Helm releases that Terraform deploys.
 
-pub(crate) mod helm;
+mod helm;
+mod values;
 
 use touchpaper_fleet::signs::first_statement;
 use touchpaper_format::recognise;
-use touchpaper_lang_terraform::{Instance, Shape, Term};
+use touchpaper_format_helm::Charts;
+use touchpaper_lang_terraform::{Instance, Kind, Shape, Term};
 use touchpaper_syntax::template;
 
 use crate::{
     launch::cases::Case,
     search::{Existence, Search},
     terms::yaml,
+    unfollowed,
 };
 
+/// Adds what each resource deploys. The paths of charts start at the folder `root`.
+pub(crate) fn add_all<'s>(search: &mut Search<'_, 's>, root: &str, charts: &mut Charts<'s>) {
+    let deploys = |kind, name: &str| {
+        kind == Kind::Resource && (name == "helm_release" || argument_of(name).is_some())
+    };
+    for resource in search.evaluator.instances(&deploys) {
+        let first = search.found.manifests.len();
+        match argument_of(&resource.type_name) {
+            Some(argument) => add(search, &resource, argument),
+            None if helm::add(search, &resource, root, charts) => {}
+            None => unfollowed::note_call(search, &resource),
+        }
+        search.note_applier(first, &resource);
+    }
+}
+
 /// The argument that holds the object of a resource of this type.
-pub(crate) fn argument_of(type_name: &str) -> Option<&'static str> {
+fn argument_of(type_name: &str) -> Option<&'static str> {
     match type_name {
         "kubectl_manifest" => Some("yaml_body"),
-        "kubernetes_manifest" | "k8s_manifest" => Some("manifest"),
+        "kubernetes_manifest" => Some("manifest"),
         _ => None,
     }
 }
 
 /// Adds the object of such a resource. It is applied as it is, so nothing fills in a blank that is left.
-pub(crate) fn add(search: &mut Search<'_, '_>, instance: &Instance) {
-    let name = argument_of(&instance.type_name).unwrap_or_default();
+fn add(search: &mut Search<'_, '_>, instance: &Instance, name: &str) {
     let Some(given) = search.evaluator.argument(instance, name) else { return };
     let existence = Existence::of(instance);
     if !search.evaluator.afford(given.value.size.saturating_mul(1 + existence.conditions.len())) {

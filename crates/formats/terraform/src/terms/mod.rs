@@ -8,4 +8,4 @@ pub(crate) mod yaml;
 
 pub(crate) use arguments::Arguments;
 pub(crate) use document::{has_content, looks_like_settings, user_data};
-pub(crate) use value::{digest, known_text, value};
+pub(crate) use value::{digest, is_straight, known_text, value};

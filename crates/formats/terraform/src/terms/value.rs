@@ -20,12 +20,14 @@ pub(crate) fn known_text(term: &Term<'_>) -> Option<Text<'static>> {
     Some(Text::new(term.constant()?, term.span))
 }
 
+/// Whether a text has neither branches nor loops.
+pub(crate) fn is_straight(parts: &[Part<'_>]) -> bool {
+    parts.iter().all(|part| matches!(part, Part::Text(..) | Part::Hole(_)))
+}
+
 /// The text of `term` as a source of its own, unless it has branches or loops.
 fn rendered<'s>(sources: &'s Sources, term: &Term<'_>) -> Option<Source<'s>> {
-    let parts = term.as_parts()?;
-    if !parts.iter().all(|part| matches!(part, Part::Text(..) | Part::Hole(_))) {
-        return None;
-    }
+    let parts = term.as_parts().filter(|parts| is_straight(parts))?;
     Some(template::render(sources, parts, false).each.pop()?.source)
 }
 

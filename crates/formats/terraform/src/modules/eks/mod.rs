@@ -32,7 +32,7 @@ pub(super) fn add<'s>(
     search: &mut Search<'_, 's>,
     call: &Call<'_, 's>,
     part: EksPart,
-    templates: &mut Templates<'_>,
+    templates: &mut Templates,
 ) {
     let existence = Existence::of(call.instance).and_if(search.cx.sources, &call.given, "create");
     let Some(existence) = existence else { return };
@@ -48,7 +48,7 @@ fn add_group<'s>(
     search: &mut Search<'_, 's>,
     group: &Group<'_, 's>,
     existence: &Existence,
-    templates: &mut Templates<'_>,
+    templates: &mut Templates,
 ) {
     let given = |names: &[&str]| names.iter().filter_map(|name| group.given.get(name)).collect();
     let choices = Choices {
@@ -69,7 +69,7 @@ fn add_group<'s>(
 fn describe<'s>(
     search: &mut Search<'_, 's>,
     group: &Group<'_, 's>,
-    templates: &mut Templates<'_>,
+    templates: &mut Templates,
 ) -> NodeGroup<'s> {
     let selection = group.select(search.cx.registry);
     let document = group.document(search, &selection);
@@ -88,7 +88,7 @@ fn describe<'s>(
         release.field = group::RELEASE;
     }
     if let Some(document) = &document {
-        document.describe_way(&mut described.user_data);
+        group.describe_way(search, document, &mut described);
     }
     described.diagnostics.faults.extend(group.check(search.cx.registry, &selection));
     if group.part == EksPart::UserData {

@@ -20,6 +20,15 @@ pub(super) const NODE_SECURITY_GROUP: &[&str] = &[
     "prefix_separator", "vpc_id",
 ];
 
+/// Likewise for the control plane's.
+#[rustfmt::skip]
+const CLUSTER_SECURITY_GROUP: &[&str] = &[
+    "cluster_name", "cluster_security_group_description", "cluster_security_group_name",
+    "cluster_security_group_use_name_prefix", "create_cluster_security_group", "create_security_group", "name",
+    "prefix_separator", "security_group_description", "security_group_name", "security_group_use_name_prefix",
+    "vpc_id",
+];
+
 /// Likewise for the role of a group.
 #[rustfmt::skip]
 const ROLE: [&str; 6] = [
@@ -51,6 +60,9 @@ pub(crate) fn output<'s>(
         | "cluster_service_cidr"
         | "oidc_provider"
         | "oidc_provider_arn" => Some(evaluator.computed_from(call, name, CLUSTER)),
+        "cluster_security_group_id" => {
+            Some(evaluator.computed_from(call, name, CLUSTER_SECURITY_GROUP))
+        }
         "node_security_group_id" => Some(evaluator.computed_from(call, name, NODE_SECURITY_GROUP)),
         "eks_managed_node_groups" | "self_managed_node_groups" => roles(evaluator, call, name),
         _ => None,

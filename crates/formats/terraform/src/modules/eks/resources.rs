@@ -34,7 +34,7 @@ impl<'s> Group<'_, 's> {
         search: &mut Search<'_, 's>,
         selection: &Selection,
         document: Option<&Document<'s>>,
-        templates: &mut Templates<'_>,
+        templates: &mut Templates,
     ) -> (Translation<'s>, Option<Uses<'s>>) {
         let kind =
             if self.part == EksPart::Managed { Kind::ManagedGroup } else { Kind::AutoScalingGroup };
@@ -188,7 +188,7 @@ impl<'s> Group<'_, 's> {
         &self,
         search: &mut Search<'_, 's>,
         translation: &mut Translation<'s>,
-        templates: &mut Templates<'_>,
+        templates: &mut Templates,
     ) -> Option<Uses<'s>> {
         let sources = search.cx.sources;
         translation.switch("create_launch_template", true);

@@ -93,8 +93,18 @@ impl<'s> Group<'_, 's> {
         let mut image = match (self.chosen_by("ami_id", image::of_id), stock) {
             _ if self.part == EksPart::UserData => image::of_system(template.system(), self.span),
             (None, Some(stock)) => {
-                let floats = self.part == EksPart::SelfManaged || self.wants_latest() == Some(true);
+                let floats = self.part == EksPart::SelfManaged
+                    || self.wants_latest() == Some(true)
+                    || release.is_some_and(|release| image::of_id(release).floats);
                 Image { floats, ..stock }
+            }
+            // The version is only a guess, so the user data has to speak for itself.
+            (None, None)
+                if self.part == EksPart::SelfManaged
+                    && template == Template::Bottlerocket
+                    && self.call.version.is_none() =>
+            {
+                image::of_system(System::Unknown, self.span)
             }
             (None, None) => image::of_system(System::Other, self.span),
             // An image that cannot be seen is taken to be what the group says it is.

@@ -1,20 +1,20 @@
 //! The user data that the module makes for one node group, and what tells the node of its cluster.
 
-use touchpaper_core::{Fingerprint, Gzip, Unknown};
+use touchpaper_core::{Fingerprint, Gzip};
 use touchpaper_fleet::{
-    System, UserData,
-    launch::{CLUSTER_KEYS, ClusterDetails, LeftToUser, MadeFor, Writer},
+    Digest, Fact, LaunchValue, NodeGroup, System, UserData,
+    launch::{ClusterDetails, LeftToUser, MadeFor, Writer},
     user_data::{Carrier, Header},
 };
 use touchpaper_lang_terraform::{Field, Object, Shape, Term, parts};
-use touchpaper_syntax::template::{self, Part};
+use touchpaper_syntax::template::Part;
 
 use super::{
     group::{FRAGMENT, Group, SCRIPTS, TEMPLATE, WANTS_HEADER},
     selection::{Selection, Template},
     tables::HEADER,
 };
-use crate::{modules::source::EksPart, search::Search, terms};
+use crate::{fragment::HEADER_KEYS, modules::source::EksPart, search::Search, terms};
 
 const HEADER_HELP: &str = "the module writes `[settings.kubernetes]` and the cluster's details first: \
     put your other keys of that table at the very start, with no header, and leave those details out";
@@ -25,16 +25,6 @@ const OWN_RESULT_HELP: &str =
 pub(super) struct Document<'s> {
     pub(super) text: Term<'s>,
     carrier: Carrier,
-}
-
-impl Document<'_> {
-    /// The module encodes it itself, and cannot compress it.
-    pub(super) fn describe_way(&self, user_data: &mut UserData<'_>) {
-        if let UserData::Written(written) = user_data {
-            written.carrier = self.carrier;
-            (written.base64_field, written.gzip) = (None, Gzip::NotBy("the EKS module"));
-        }
-    }
 }
 
 impl<'s> Group<'_, 's> {
@@ -69,10 +59,10 @@ impl<'s> Group<'_, 's> {
         if selection.image.system == System::Unknown && !is_ours {
             return None;
         }
-        let header = self.header(search);
+        let header = self.header();
         let help = if search.own_results.is_in(&own) { OWN_RESULT_HELP } else { HEADER_HELP };
-        carrier.header = Some(Header { length: template::outline(&header).len(), help });
-        let mut text = Shape::Text([header, own].concat());
+        carrier.header = Some(Header { length: header.len(), help });
+        let mut text = Shape::Text([vec![parts::supplied(&header, self.source())], own].concat());
         if fragment.alternatives().iter().any(|way| way.is_default) {
             // Nothing says what may take the place of a default, so it never counts as unchanged.
             text = Shape::Default(Term::leaf(text, fragment.span));
@@ -87,18 +77,41 @@ impl<'s> Group<'_, 's> {
         given.fold(Fingerprint::of(()), |all, value| all.and(value.fingerprint(search.cx.sources)))
     }
 
-    fn header(&self, search: &Search<'_, 's>) -> Vec<Part<'s>> {
-        let text = |text: &str| parts::supplied(text, self.source());
-        let detail = Unknown::placeholder(self.source()).computed_from(self.cluster(search));
-        let detail = Part::Hole(search.cx.sources.unknown(detail));
-        let mut header = vec![text("[settings.kubernetes]\n")];
-        for key in CLUSTER_KEYS {
-            header.extend([text(&format!("{key} = \"")), detail.clone(), text("\"\n")]);
+    fn header(&self) -> String {
+        let keys = &HEADER_KEYS[..if self.writes_dns() { 4 } else { 3 }];
+        let lines: String = keys.iter().map(|key| format!("{key} = \"\"\n")).collect();
+        format!("[settings.kubernetes]\n{lines}")
+    }
+
+    fn writes_dns(&self) -> bool {
+        self.version() >= [20, 8, 3]
+    }
+
+    /// Says how `document` reaches the nodes of `group`. The module encodes it, and cannot compress it.
+    pub(super) fn describe_way(
+        &self,
+        search: &Search<'_, 's>,
+        document: &Document<'s>,
+        group: &mut NodeGroup<'s>,
+    ) {
+        let UserData::Written(written) = &mut group.user_data else { return };
+        written.carrier = document.carrier;
+        (written.base64_field, written.gzip) = (None, Gzip::NotBy("the EKS module"));
+        if document.carrier.header.is_none() {
+            return;
         }
-        if self.version() >= [20, 8, 3] {
-            header.extend([text("cluster-dns-ip = "), detail, text("\n")]);
+        let facts = &search.cx.options.facts;
+        written.added.merge(facts.settings().finish().0, &mut |_, _, _| ());
+        Fact::ClusterName.need(facts.cluster_name.as_ref(), &mut group.missing_facts);
+        Fact::ApiServer.need(facts.api_server.as_ref(), &mut group.missing_facts);
+        Fact::ClusterCa.need(facts.cluster_ca.as_ref(), &mut group.missing_facts);
+        group.launch_values.extend(group.missing_facts.iter().copied().map(LaunchValue::from));
+        if self.writes_dns() {
+            let reason = "the module works it out from the cluster's service range";
+            group.launch_values.push(LaunchValue::new("kubernetes.cluster-dns-ip", None, reason));
         }
-        header
+        let cluster = Some(Digest::unknown(self.cluster(search)));
+        group.delivery.watch("the cluster in the user data", cluster, group.delivery.on_user_data);
     }
 
     /// The group's own template takes the place of the module's, header and all.

@@ -8,6 +8,7 @@ use touchpaper_lang_terraform::Move;
 const LONGEST_CHAIN: usize = 16;
 
 /// The former address for each new one.
+#[derive(Default)]
 pub(crate) struct Moves(HashMap<String, String>);
 
 impl Moves {

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a test may panic")]
 
 mod aws_fields;
+mod aws_parity;
 mod cases;
 mod check;
 mod check_update;

@@ -259,8 +259,9 @@ impl Server {
             }
             let version = self.buffers.document(&path).and_then(|document| document.version);
             let Some(uri) = self.buffers.uri_of(&path) else { continue };
+            let root = self.roots.iter().map(PathBuf::as_path).find(|root| path.starts_with(root));
             let mut params =
-                json!({ "uri": uri, "diagnostics": diagnostics(&self.buffers, findings) });
+                json!({ "uri": uri, "diagnostics": diagnostics(&self.buffers, root, findings) });
             if let Some(version) = version {
                 params["version"] = version.into();
             }

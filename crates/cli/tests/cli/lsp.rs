@@ -194,3 +194,20 @@ fn only_the_workspace_and_open_documents_have_diagnostics() {
     editor.tell("workspace/didChangeWorkspaceFolders", json!({ "event": event }));
     assert_eq!(editor.findings(), [two]);
 }
+
+#[test]
+fn a_message_names_its_environments_as_check_does() {
+    let class = format!("{CLASS}  userData: settings.kernel.lockdwon = 'none'\n");
+    let overlay = "resources: [../base]\n";
+    let mut editor = Editor::with(&[
+        ("base/class.yaml", &class),
+        ("base/kustomization.yaml", "resources: [class.yaml]\n"),
+        ("dev/kustomization.yaml", overlay),
+        ("prod/kustomization.yaml", overlay),
+    ]);
+    editor.findings();
+    let message = editor.diagnostics["base/class.yaml"][0]["message"].as_str().unwrap();
+    assert!(message.contains("\nin: dev, prod\n"), "{message}");
+    editor.sandbox.run("check").ends(1, "= in: dev, prod\n");
+    editor.sandbox.run("check --format github").ends(1, "%0Ain: dev, prod%0A");
+}

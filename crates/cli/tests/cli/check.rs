@@ -72,8 +72,9 @@ fn the_target_comes_from_the_flag_then_the_manifest_then_the_configuration() {
 
 #[test]
 fn white_space_is_no_user_data_only_on_ec2() {
-    Sandbox::with(&[]).pipe(" \n", "check --variant aws-ecs-2 -").ends(0, "0 errors");
-    Sandbox::with(&[]).pipe(" \n", "check --variant metal-dev -").ends(1, "no-settings-table");
+    let sandbox = Sandbox::with(&[("a.toml", " \n")]);
+    sandbox.run("check --variant aws-ecs-2 a.toml").ends(0, "0 errors");
+    sandbox.run("check --variant metal-dev a.toml").ends(1, "no-settings-table");
 }
 
 #[test]
@@ -127,11 +128,11 @@ fn colour_can_be_forced_and_no_color_wins() {
 #[test]
 fn base64_comes_off_only_when_asked() {
     let sandbox = Sandbox::with(&[("a.toml", "[settings]\nmotd = \"hello\"\n")]);
-    for encoding in ["base64", "gzip-base64"] {
+    for (encoding, verdict) in [("base64", "Unchanged: 1"), ("gzip-base64", "the bytes differ")] {
         let encoded = sandbox.run(&format!("render --encode {encoding} a.toml")).bytes;
         sandbox.pipe(&encoded, "check -").ends(1, "this is base64");
         assert_eq!(sandbox.pipe(&encoded, "render --decode -").stdout, sandbox.read("a.toml"));
-        sandbox.pipe(&encoded, "diff --decode - a.toml").ends(0, "No Bottlerocket node group changes");
+        sandbox.pipe(&encoded, "diff --decode - a.toml").ends(0, verdict);
     }
 }
 

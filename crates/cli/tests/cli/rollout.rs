@@ -141,10 +141,11 @@ fn two_folders_pair_their_nodes() {
     ]);
     let ran = sandbox
         .run("diff old new --fail-on replacement")
-        .ends(1, "general (dev/class.yaml): NODES ARE REPLACED")
+        .ends(1, "general (dev/pool.yaml): nodes are replaced")
+        .ends(1, "not compared: mended.toml: one side has errors")
         .ends(1, "aws_instance.a");
-    assert!(!ran.stdout.contains("prod/class.yaml"), "{ran:?}");
-    sandbox.run("diff old new --node a --fail-on replacement").ends(0, "No Bottlerocket node group");
+    assert!(!ran.stdout.contains("prod/"), "{ran:?}");
+    sandbox.run("diff old new --node a --fail-on replacement").ends(0, "Unchanged: 1");
     sandbox.run("diff old new/mended.toml").stops(2, "only with another folder");
 }
 

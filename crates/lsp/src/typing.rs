@@ -21,7 +21,10 @@ pub(crate) fn hover(
     let setting = compiler.setting_at(&path.to_string_lossy(), lines.text(), byte);
     let rules = touching(session.findings(path), lines, byte..byte).into_iter();
     let (texts, mut ranges): (Vec<String>, Vec<_>) = setting
-        .map(|(setting, word)| (explain_setting(setting), word))
+        .map(|(setting, word)| {
+            let key = lines.text().get(word.clone()).map(|key| key.trim_matches(['"', '\'']));
+            (explain_setting(setting, key), word)
+        })
         .into_iter()
         .chain(rules.map(|(finding, bytes)| (explain_rule(finding.rule(), "Touchpaper"), bytes)))
         .unzip();

@@ -3,9 +3,10 @@
 use touchpaper_core::{Rule, Setting};
 
 /// All that is declared of `setting`, with an example, as lines of plain text.
-pub fn explain_setting(setting: &Setting) -> String {
+/// Where the user chooses the last key, as for a sysctl, `last_key` picks the default to give.
+pub fn explain_setting(setting: &Setting, last_key: Option<&str>) -> String {
     let mut text = format!("{}\n\n{}\n\n", setting.path(), setting.description());
-    for (label, fact) in setting.facts() {
+    for (label, fact) in setting.facts_for(last_key) {
         text += &format!("  {:15} {fact}\n", format!("{label}:"));
     }
     text + &example("Example", &setting.example_toml())

@@ -53,7 +53,7 @@ pub(crate) fn run(args: Args) -> Result<Status> {
         None if settings.len() > MOST_DESCRIBED => settings.iter().try_for_each(|setting| {
             writeln!(out, "{}\n    {}", setting.path(), setting.description())
         }),
-        None => settings.iter().try_for_each(|setting| describe_setting(out, setting)),
+        None => settings.iter().try_for_each(|setting| describe_setting(out, setting, &subject)),
     })?;
     Ok(Status::Fine)
 }
@@ -99,8 +99,11 @@ fn starts_a_word(text: &str, words: &str) -> bool {
         .any(|(start, _)| !text[..start].ends_with(char::is_alphanumeric))
 }
 
-fn describe_setting(out: &mut dyn Write, setting: &Setting) -> io::Result<()> {
-    writeln!(out, "{}", explain_setting(setting))
+fn describe_setting(out: &mut dyn Write, setting: &Setting, subject: &str) -> io::Result<()> {
+    let (path, subject) = (setting.path(), subject.replace(['"', '\''], ""));
+    let table = path.strip_suffix("<name>").and_then(|table| table.strip_prefix("settings."));
+    let last_key = table.and_then(|table| Some(subject.split_once(table)?.1));
+    writeln!(out, "{}", explain_setting(setting, last_key))
 }
 
 fn describe_rule(out: &mut dyn Write, rule: &Rule) -> io::Result<()> {

@@ -152,6 +152,11 @@ impl ImageDefault {
         self.names.is_empty() || name.is_some_and(|name| self.names.contains(&name))
     }
 
+    /// Whether the image alone decides it.
+    pub(crate) fn is_constant(&self) -> bool {
+        self.condition.is_none() && !matches!(self.gives, Gives::Formula(_))
+    }
+
     fn is_in(&self, image: Image) -> bool {
         let (first, end) = self.releases;
         image.is(self.variants)

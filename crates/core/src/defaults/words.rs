@@ -3,16 +3,22 @@
 use super::{Gives, ImageDefault, Provenance, THE_IMAGE};
 use crate::{Inline, Release, Setting, Value, Variants};
 
-/// One sentence for the defaults of `setting`, or one for each name that has its own.
-pub(crate) fn describe(setting: &Setting) -> Vec<String> {
+/// One sentence for the defaults of `setting`, or one for each name that has its own. With
+/// `last_key`, only that name's is given where the user chooses the last key.
+pub(crate) fn describe(setting: &Setting, last_key: Option<&str>) -> Vec<String> {
     let sentence = |name: Option<&str>| {
         let own = setting.defaults.iter().filter(|default| default.covers(name));
         let clauses: Vec<_> = own.map(|default| clause(default, setting.variants)).collect();
         (!clauses.is_empty()).then(|| clauses.join("; otherwise "))
     };
-    let names = setting.names_with_defaults();
+    let mut names = setting.names_with_defaults();
     if names.is_empty() {
         return Vec::from_iter(sentence(setting.member_name()));
+    }
+    if let Some(key) = last_key.filter(|_| setting.path.ends_with("<name>")) {
+        let meaning = setting.key_formats().last().and_then(|format| format.meaning);
+        let spelled = |key: &str| meaning.and_then(|of| of(key)).unwrap_or_else(|| key.to_owned());
+        names.retain(|name| spelled(name) == spelled(key));
     }
     let named = |name| Some(format!("for `{name}`, {}", sentence(Some(name))?));
     names.into_iter().filter_map(named).collect()

@@ -4,15 +4,13 @@ use serde::Serialize;
 
 use super::Effective;
 use crate::{
-    Inline, Registry, Table, Target,
+    Inline, Setting,
     defaults::{Outcome, Provenance},
 };
 
 /// A default or a computed value that differs between two nodes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct DefaultChange {
-    #[serde(skip)]
-    keys: Vec<String>,
     key: String,
     old: Option<String>,
     new: Option<String>,
@@ -20,8 +18,8 @@ pub struct DefaultChange {
 
 impl DefaultChange {
     /// The full dotted setting.
-    pub fn key(&self) -> String {
-        self.key.clone()
+    pub fn key(&self) -> &str {
+        &self.key
     }
 
     /// The old value as TOML, or words for it in parentheses, unless there is none.
@@ -33,11 +31,6 @@ impl DefaultChange {
     pub fn new_value(&self) -> Option<&str> {
         self.new.as_deref()
     }
-
-    /// Whether `settings` give it a value of their own, so that the change does not reach the node.
-    pub fn is_set_in(&self, settings: &Table<'_>) -> bool {
-        settings.entry_at(&Vec::from_iter(self.keys.iter().map(String::as_str))).is_some()
-    }
 }
 
 impl Effective<'_> {
@@ -45,10 +38,14 @@ impl Effective<'_> {
     ///
     /// One is left out if it is not known on either side, or if either's images lack the setting.
     pub fn unwritten_changes(&self, new: &Effective<'_>) -> Vec<DefaultChange> {
-        let mut on_new = new.keys_with_defaults();
+        // On the same images, only what depends on the settings or the instance type can move.
+        let may_move = |setting: &Setting| {
+            self.images != new.images || setting.defaults.iter().any(|own| !own.is_constant())
+        };
+        let mut on_new = new.keys_with_defaults(may_move);
         on_new.sort_unstable();
         let mut changes = Vec::new();
-        for keys in self.keys_with_defaults() {
+        for keys in self.keys_with_defaults(may_move) {
             if on_new.binary_search(&keys).is_err() {
                 continue;
             }
@@ -59,12 +56,7 @@ impl Effective<'_> {
             });
             let (old, new) = (shown(&before.outcome), shown(&after.outcome));
             if !is_left_out && old != new {
-                changes.push(DefaultChange {
-                    keys: keys.iter().map(|key| (*key).to_owned()).collect(),
-                    key: after.key,
-                    old,
-                    new,
-                });
+                changes.push(DefaultChange { key: after.key, old, new });
             }
         }
         changes.sort_by(|left, right| left.key.cmp(&right.key));
@@ -77,13 +69,5 @@ fn shown(outcome: &Outcome<'_>) -> Option<String> {
         Outcome::Known(value) => Some(Inline(value).to_string()),
         Outcome::Described(words) => Some(format!("({words})")),
         Outcome::Unset | Outcome::Unknown(_) => None,
-    }
-}
-
-impl Registry {
-    /// The defaults that change from `old` to `new` on a node that is given no settings.
-    pub fn changed_defaults(&self, old: Target, new: Target) -> Vec<DefaultChange> {
-        let nothing = Table::default();
-        Effective::new(self, &nothing, old).unwritten_changes(&Effective::new(self, &nothing, new))
     }
 }

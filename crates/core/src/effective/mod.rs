@@ -88,17 +88,22 @@ impl<'e> Effective<'e> {
         }
     }
 
-    /// Every value that is written, and every default that the node has or may have, by key.
+    /// Every value that is written, and every default that the node has or may have, by key. A
+    /// default that the settings take away is listed as [unset](Outcome::Unset).
     pub fn all(&self) -> Vec<EffectiveValue<'e>> {
         let mut values = Vec::new();
         self.add_written(self.settings, &mut Vec::new(), &mut values);
         let mut values: BTreeMap<_, _> =
             values.into_iter().map(|value| (value.key.clone(), value)).collect();
-        for keys in self.keys_with_defaults() {
-            let value = self.get(&keys);
-            if value.outcome != Outcome::Unset {
-                values.entry(value.key.clone()).or_insert(value);
+        let nothing = Table::default();
+        let bare = Effective { settings: &nothing, ..self.clone() };
+        for keys in self.keys_with_defaults(|_| true) {
+            let mut value = self.get(&keys);
+            if value.outcome == Outcome::Unset {
+                let (Outcome::Known(_), provenance) = bare.default_at(&keys) else { continue };
+                value.provenance = provenance;
             }
+            values.entry(value.key.clone()).or_insert(value);
         }
         values.into_values().collect()
     }
@@ -173,11 +178,11 @@ impl<'e> Effective<'e> {
         }
     }
 
-    /// The settings that declare a default, and that each of the images has.
-    fn keys_with_defaults(&self) -> Vec<Vec<&'e str>> {
+    /// The `wanted` settings that declare a default, and that each of the images has.
+    fn keys_with_defaults(&self, wanted: impl Fn(&Setting) -> bool) -> Vec<Vec<&'e str>> {
         let settings = self.registry.settings().map(|(_, setting)| setting);
         let mut all: Vec<_> = settings
-            .filter(|setting| !setting.defaults.is_empty())
+            .filter(|setting| !setting.defaults.is_empty() && wanted(setting))
             .flat_map(|setting| self.keys_of(setting))
             .collect();
         all.retain(|keys| {

@@ -95,7 +95,7 @@ impl<'s, 'c> Line<'s, 'c> {
         let masked = shown.len();
         shown.push_str(if visible < end {
             "***"
-        } else if end < line_end {
+        } else if end < line_end && shown != "…" {
             "…"
         } else {
             ""

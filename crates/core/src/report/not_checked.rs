@@ -63,29 +63,39 @@ impl NotChecked {
 
 impl Sources {
     /// Where each of `unchecked` was written, sorted and without repeats.
-    pub fn locate_unchecked(&self, mut unchecked: Vec<Unknown>) -> Vec<NotChecked> {
+    pub fn locate_unchecked(&self, unchecked: Vec<Unknown>) -> Vec<NotChecked> {
+        self.locate_each_unchecked(vec![unchecked]).pop().unwrap_or_default()
+    }
+
+    /// The same for each of several lists, in one pass over their files.
+    pub fn locate_each_unchecked(&self, lists: Vec<Vec<Unknown>>) -> Vec<Vec<NotChecked>> {
         let attributions = self.attributions();
-        for one in &mut unchecked {
-            *one = self.explained(*one);
-            let span = self.resolve(one.span);
-            one.span = attributions.of(span).unwrap_or(span);
+        let mut located = vec![Vec::new(); lists.len()];
+        let mut all = Vec::new();
+        for (list, unchecked) in lists.into_iter().enumerate() {
+            for mut one in unchecked.into_iter().map(|one| self.explained(one)) {
+                let span = self.resolve(one.span);
+                one.span = attributions.of(span).unwrap_or(span);
+                all.push((one, list));
+            }
         }
-        unchecked.sort_unstable();
-        let mut located = Vec::new();
-        for in_file in unchecked.chunk_by(|left, right| left.span.source == right.span.source) {
-            let Some(source) = self.of(in_file[0].span) else { continue };
+        all.sort_unstable();
+        for in_file in all.chunk_by(|left, right| left.0.span.source == right.0.span.source) {
+            let Some(source) = self.of(in_file[0].0.span) else { continue };
             let (file, mut cursor) = (Arc::<str>::from(source.name()), Cursor::new(source));
-            located.extend(in_file.iter().map(|one| NotChecked {
-                file: file.clone(),
-                position: cursor.advance(one.span.range().start),
-                reason: match source.part() {
-                    Some(part) => format!("{part}: {}", one.reason).into(),
-                    None => one.reason.into(),
-                },
-                fingerprint: one.fingerprint,
-            }));
+            for (one, list) in in_file {
+                located[*list].push(NotChecked {
+                    file: file.clone(),
+                    position: cursor.advance(one.span.range().start),
+                    reason: match source.part() {
+                        Some(part) => format!("{part}: {}", one.reason).into(),
+                        None => one.reason.into(),
+                    },
+                    fingerprint: one.fingerprint,
+                });
+            }
         }
-        NotChecked::put_in_order(&mut located);
+        located.iter_mut().for_each(NotChecked::put_in_order);
         located
     }
 

@@ -203,10 +203,10 @@ impl<'s> Engine<'s> {
         })?;
         let text = String::from_utf8(decoded.bytes)
             .map_err(|_| not_text("this does not hold UTF-8 text".into()))?;
-        // Places in the decoded text are not places in the literal. A finding points at all of the
-        // literal, and quotes the decoded line.
+        // A finding stands at the literal and quotes the decoded line, which no edit can reach.
         let source = self.sources.add("", text);
         self.sources.attribute(source.whole(), span);
+        self.sources.pin(source.whole());
         written.parts = vec![Part::verbatim(source, 0..source.text().len())];
         written.base64_layers = 1;
         if decoded.was_gzipped {

@@ -46,6 +46,7 @@ pub struct Capacity {
     name: &'static str,
     vcpus: u32,
     memory_mi: u32,
+    pods_by_addresses: Option<u32>,
     max_pods: Option<i64>,
     #[serde(skip)]
     reserves_no_memory: bool,
@@ -72,6 +73,7 @@ impl Capacity {
             name: instance.name(),
             vcpus: instance.vcpus(),
             memory_mi: instance.memory_mi(),
+            pods_by_addresses: instance.pods_by_addresses(),
             max_pods: None,
             reserves_no_memory: false,
             allocatable: Allocatable::default(),
@@ -91,6 +93,11 @@ impl Capacity {
     /// Its nominal memory in MiB.
     pub fn memory_mi(&self) -> u32 {
         self.memory_mi
+    }
+
+    /// How many pods its addresses allow. A launcher that decides `max-pods` starts from this.
+    pub fn pods_by_addresses(&self) -> Option<u32> {
+        self.pods_by_addresses
     }
 
     /// The most pods on a node, if that is known.

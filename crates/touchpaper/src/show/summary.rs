@@ -53,8 +53,9 @@ impl GroupSummary {
         let places = sources.locations(&spans);
         let unknowns = nodes.iter().map(|node| {
             let own = node.alternatives().flat_map(|group| &group.diagnostics.unknowns);
-            sources.locate_unchecked(own.copied().collect())
+            own.copied().collect()
         });
+        let unknowns = sources.locate_each_unchecked(unknowns.collect());
         let summary = |(node, unknown): (&Node, _)| {
             let place = places.get(&node.group().span);
             Self {

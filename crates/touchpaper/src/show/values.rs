@@ -38,23 +38,12 @@ fn of_alternative(
     group: &JudgedGroup,
     types: &[InstanceType],
 ) -> Values {
-    let (settings, nothing) = (group.all_settings(), Table::default());
-    let [node, bare] = [&settings, &nothing].map(|own| {
-        Effective::new(registry, own, group.target).on_instance(instance_types::only(types))
-    });
-    let shower = Shower::new(sources, group);
-    let mut shown = BTreeMap::new();
-    // What a bare node has and this one lacks, its settings have taken away.
-    for default in bare.all().into_iter().filter(|default| default.outcome.known().is_some()) {
-        let dropped = shower.show(EffectiveValue { outcome: Outcome::Unset, ..default });
-        shown.insert(dropped.key.clone(), dropped);
-    }
-    let has_sysctl = |key: &str| key.starts_with("settings.kernel.sysctl.");
-    shown.retain(|key, _| !has_sysctl(key));
-    shown.extend(node.all().into_iter().map(|value| (value.key.clone(), shower.show(value))));
-
+    let settings = group.all_settings();
+    let node =
+        Effective::new(registry, &settings, group.target).on_instance(instance_types::only(types));
+    let presenter = Presenter::new(sources, group);
     let mut values = Values {
-        settings: shown.into_values().collect(),
+        settings: node.all().into_iter().map(|value| presenter.show(value)).collect(),
         allocatable: Allocatable::of(&node),
         capacities: types.iter().filter_map(|one| Capacity::of(&node, *one)).collect(),
     };
@@ -99,7 +88,7 @@ fn common(mut one: Values, other: Values, types: &[InstanceType]) -> Values {
 }
 
 /// Says where each value of one group comes from, and what may be shown of it.
-struct Shower<'g> {
+struct Presenter<'g> {
     sources: &'g Sources,
     group: &'g JudgedGroup,
     /// For each key that is decided only at launch, what decides it.
@@ -108,7 +97,7 @@ struct Shower<'g> {
     registered: HashSet<Span>,
 }
 
-impl<'g> Shower<'g> {
+impl<'g> Presenter<'g> {
     fn new(sources: &'g Sources, group: &'g JudgedGroup) -> Self {
         let left = group.left_to_launcher().into_iter();
         let left_to_launcher = left.map(|one| (one.key(), conceal(&one.reason))).collect();
@@ -119,7 +108,7 @@ impl<'g> Shower<'g> {
 
     fn show(&self, value: EffectiveValue<'_>) -> ShownSetting {
         let (origin, detail) = match value.provenance {
-            Provenance::Written if self.is_in_user_data(value.span) => (Origin::UserData, None),
+            Provenance::Written if self.is_in_user_data(&value) => (Origin::UserData, None),
             Provenance::Written => (Origin::Launcher, None),
             Provenance::Default(owner) => (Origin::Default, Some(owner)),
             Provenance::Computed(formula) => (Origin::Computed, Some(formula)),
@@ -155,15 +144,18 @@ impl<'g> Shower<'g> {
         }
     }
 
-    fn is_in_user_data(&self, span: Span) -> bool {
-        if span == Span::NONE || self.registered.contains(&span) {
+    fn is_in_user_data(&self, value: &EffectiveValue<'_>) -> bool {
+        if value.span == Span::NONE || self.registered.contains(&value.span) {
             return false;
         }
-        match self.group.text.and_then(|text| self.sources.of(text)) {
-            Some(text) => self.sources.resolve_into(span, text).is_some(),
-            // There is no TOML, so each field of the manifest counts.
-            None => span != self.group.span,
+        if let Some(text) = self.group.text.and_then(|text| self.sources.of(text)) {
+            return self.sources.resolve_into(value.span, text).is_some();
         }
+        // Without TOML, the user's own settings are those whose keys the manifest spells out.
+        let written = self.sources.text_at(value.span).unwrap_or_default().trim_matches(['"', '\'']);
+        let before = value.key.trim_end_matches('"').strip_suffix(written);
+        let has_no_launcher = self.group.delivery.by.is_none();
+        has_no_launcher || before.is_some_and(|table| table.ends_with(['.', '"']))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use touchpaper::{Change, ChangeKind, Diff, NodeDiff, Upgrade};
+use touchpaper::{Change, ChangeKind, DefaultChange, Diff, NodeDiff, Upgrade};
 use touchpaper_core::one_line;
 
 use super::words;
@@ -36,6 +36,7 @@ fn describe(node: &NodeDiff) -> Vec<String> {
     let mut lines = vec![format!("{}: {}", node.name(), words::verdict(node))];
     lines.extend(node.because().iter().map(|reason| format!("  because {reason}")));
     lines.extend(node.changes().iter().map(|change| describe_change(node, change)));
+    lines.extend(node.computed().iter().map(|moved| format!("  and so {}", describe_move(moved))));
     lines.extend(node.upgrade().into_iter().flat_map(describe_upgrade));
     if node.has_floating_image() {
         lines.push(format!("  note: {}", words::FLOATING_IMAGE));
@@ -60,15 +61,17 @@ fn describe_change(node: &NodeDiff, change: &Change) -> String {
     format!("  {sign} {}: {values}{cost}", change.key())
 }
 
+fn describe_move(moved: &DefaultChange) -> String {
+    let [old, new] = [moved.old_value(), moved.new_value()].map(|value| value.unwrap_or("(unset)"));
+    format!("{}: {old} -> {new}", moved.key())
+}
+
 fn describe_upgrade(upgrade: &Upgrade) -> Vec<String> {
     let mut lines = vec![format!("  image: {} -> {}", upgrade.old_image(), upgrade.new_image())];
     for (verb, findings) in [("brings", upgrade.brings()), ("ends", upgrade.ends())] {
         lines.extend(findings.iter().map(|found| format!("    {verb} {}", words::finding(found))));
     }
-    for default in upgrade.defaults() {
-        let [old, new] =
-            [default.old_value(), default.new_value()].map(|value| value.unwrap_or("(unset)"));
-        lines.push(format!("    default of {}: {old} -> {new}", default.key()));
-    }
+    let defaults = upgrade.defaults().iter();
+    lines.extend(defaults.map(|default| format!("    default of {}", describe_move(default))));
     lines
 }

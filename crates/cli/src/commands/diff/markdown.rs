@@ -5,7 +5,7 @@ use std::{
     io::{self, Write},
 };
 
-use touchpaper::{Change, Diff, NodeDiff, Upgrade};
+use touchpaper::{Change, DefaultChange, Diff, NodeDiff, Upgrade};
 
 use super::{
     markup::{cell, code, prose},
@@ -123,7 +123,11 @@ fn verdict(node: &NodeDiff) -> String {
 fn details(node: &NodeDiff) -> String {
     let floating = node.has_floating_image().then(|| words::FLOATING_IMAGE.to_owned());
     let reasons = node.because().iter().map(|reason| prose(reason)).chain(floating);
-    list(reasons, GROUP_BYTES) + &changes(node) + &node.upgrade().map(upgrade).unwrap_or_default()
+    let computed = node.computed().iter().map(|value| format!("And so {}", movement(value)));
+    list(reasons, GROUP_BYTES)
+        + &changes(node)
+        + &list(computed, GROUP_BYTES)
+        + &node.upgrade().map(upgrade).unwrap_or_default()
 }
 
 fn changes(node: &NodeDiff) -> String {
@@ -151,13 +155,16 @@ fn upgrade(upgrade: &Upgrade) -> String {
             findings.iter().map(|found| format!("{verb} {}", code(&words::finding(found)))),
         );
     }
-    for default in upgrade.defaults() {
-        let [old, new] = [default.old_value(), default.new_value()]
-            .map(|value| value.map_or("unset".into(), code));
-        items.push(format!("The default of {} goes from {old} to {new}", code(&default.key())));
-    }
+    let defaults = upgrade.defaults().iter();
+    items.extend(defaults.map(|default| format!("The default of {}", movement(default))));
     let (old, new) = (code(upgrade.old_image()), code(upgrade.new_image()));
     format!("The image goes from {old} to {new}.\n\n{}", list(items.into_iter(), GROUP_BYTES))
+}
+
+fn movement(value: &DefaultChange) -> String {
+    let [old, new] =
+        [value.old_value(), value.new_value()].map(|side| side.map_or("unset".into(), code));
+    format!("{} goes from {old} to {new}", code(value.key()))
 }
 
 fn list(items: impl Iterator<Item = String>, room: usize) -> String {

@@ -62,7 +62,11 @@ fn write_capacities(out: &mut dyn Write, capacities: &[Capacity]) -> io::Result<
             if capacity.reserves_no_memory() { "; none is reserved for kubelet" } else { "" };
         rows.push(vec![
             capacity.name().to_owned(),
-            capacity.max_pods().map_or(UNKNOWN.to_owned(), |pods| pods.to_string()),
+            match (capacity.max_pods(), capacity.pods_by_addresses()) {
+                (Some(pods), _) => pods.to_string(),
+                (None, Some(pods)) => format!("{UNKNOWN} (addresses for {pods})"),
+                (None, None) => UNKNOWN.to_owned(),
+            },
             format!("{} of {}m", amount(cpu, "m"), capacity.vcpus() * 1000),
             format!("{} of {}Mi{remark}", amount(memory, "Mi"), capacity.memory_mi()),
         ]);

@@ -3,7 +3,7 @@
 mod group;
 mod table;
 
-use std::path::PathBuf;
+use std::{collections::HashSet, path::PathBuf};
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
@@ -57,7 +57,7 @@ struct Json<'a> {
 
 fn instance_type(name: &str) -> Result<InstanceType> {
     InstanceType::named(name)
-        .context("this version knows no such EC2 instance type, as it does m5.large")
+        .context("it is not among the EC2 instance types that this version knows, such as m5.large")
 }
 
 pub(crate) fn run(args: Args) -> Result<Status> {
@@ -90,7 +90,7 @@ pub(crate) fn run(args: Args) -> Result<Status> {
 fn say_what_is_left(report: &Report, shown: Vec<&NotChecked>) {
     report.notes().iter().for_each(|note| output::say("note", note));
     let place = |one: &'_ NotChecked| (one.file().to_owned(), one.line(), one.column());
-    let shown: std::collections::HashSet<_> = shown.into_iter().map(place).collect();
+    let shown: HashSet<_> = shown.into_iter().map(place).collect();
     let others = report.not_checked().iter().filter(|one| !shown.contains(&place(one))).count();
     if others > 0 {
         let others = count(others, "other place");

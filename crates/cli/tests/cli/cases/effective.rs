@@ -10,9 +10,10 @@ fn nodes_get_their_effective_settings() {
     check_all(json_lines("effective.jsonl"), |case| {
         let [variant, release, instance_type, why] =
             ["variant", "os_version", "instance_type", "why"].map(|field| text(&case[field]));
+        let instance = Some(instance_type).filter(|name| !name.is_empty());
+        let instance = instance.map(|name| format!(" --instance-type {name}")).unwrap_or_default();
         let shown = json(&Sandbox::with(&[("input.toml", text(&case["toml"]))]).run(&format!(
-            "show input.toml --format json --variant {variant} --os-version {release} \
-             --instance-type {instance_type}"
+            "show input.toml --format json --variant {variant} --os-version {release}{instance}"
         )))?;
         let group = &shown["nodes"][0];
         let mut wrong = Vec::new();

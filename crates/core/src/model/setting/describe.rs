@@ -124,6 +124,11 @@ impl Setting {
 
     /// All that is declared of it besides its description and example, as labels and their text.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
+        self.facts_for(None)
+    }
+
+    /// The same with only the default of `last_key`, where the user chooses that, as for a sysctl.
+    pub fn facts_for(&self, last_key: Option<&str>) -> Vec<(&'static str, String)> {
         let first = self.first_release(self.variants);
         let later = self.later_on.filter(|(_, release)| *release > first);
         let later = later
@@ -156,7 +161,9 @@ impl Setting {
             ("Secret", secret.map(str::to_owned)),
         ];
         let facts = facts.into_iter().filter_map(|(label, text)| Some((label, text?)));
-        facts.chain(defaults::describe(self).into_iter().map(|text| ("Default", text))).collect()
+        facts
+            .chain(defaults::describe(self, last_key).into_iter().map(|text| ("Default", text)))
+            .collect()
     }
 
     /// The name that stands for `{}` in its path, if that has one.

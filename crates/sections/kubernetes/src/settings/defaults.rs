@@ -27,8 +27,11 @@ fn pods_of_instance(node: &Basis<'_>) -> Outcome<'static> {
 pub(super) const KUBE_RESERVED: &[ImageDefault] = &[
     computed("60m, 70m or 75m for 1 to 3 vCPUs; from 4, 80m and 2.5m for each more", reserved_cpu)
         .named(&["cpu"]),
-    computed("255Mi + 11Mi × max-pods, unless that is only the fallback", reserved_memory)
-        .named(&["memory"]),
+    computed(
+        "255Mi + 11Mi × max-pods, if that is set or the release lists the type",
+        reserved_memory,
+    )
+    .named(&["memory"]),
     preset(Str("1Gi")).named(&["ephemeral-storage"]),
 ];
 

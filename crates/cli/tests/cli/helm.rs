@@ -9,6 +9,8 @@ const VALUES: &str = "chart/values.yaml";
 const DROPPED: &str = "userData: |\n  [settings.kubernetes]\n  authentication-mode = \"aws\"\n";
 const PLAIN_USE: &str = "  userData: |\n    {{- .Values.userData | nindent 4 }}\n";
 
+const REGISTRY_QPS: &str = "  userData: |\n    [settings.kubernetes]\n    registry-qps = ";
+
 fn chart(spec: &str, files: &[(&str, &str)]) -> Sandbox {
     Sandbox::with(&[&[CHART, (TEMPLATE, &format!("{CLASS}{spec}"))], files].concat())
 }
@@ -134,22 +136,19 @@ fn branches_that_no_values_take_and_pools_are_still_checked() {
 }
 
 #[test]
-fn what_is_not_followed_is_listed() {
+fn what_is_not_known_is_listed() {
     for spec in [
-        PLAIN_USE,
-        "  userData: |\n    {{- .Values.text | b64dec | nindent 4 }}\n",
-        "  userData: |\n    {{- .Files.Get \"../outside.txt\" | nindent 4 }}\n",
+        "  userData: |\n    {{- required \"Set it\" .Values.userData | nindent 4 }}\n",
+        "  userData: |\n    {{- .Values.text | b32dec | nindent 4 }}\n",
+        "  userData: {{ (lookup \"v1\" \"ConfigMap\" \"a\" \"b\").data.text | quote }}\n",
+        "  userData: |\n    [settings.kubernetes]\n    registry-qps = {{ .Values.empty }}\n",
         "  userData: |\n    {{- include \"loop\" . | nindent 4 }}\n",
     ] {
         let endless = format!(
             "{{{{ define \"loop\" }}}}{}{{{{ end }}}}",
             "\n{{ include \"loop\" . }}".repeat(3)
         );
-        let files = [
-            (VALUES, "text: abcd\n"),
-            ("outside.txt", "a b"),
-            ("chart/templates/_loop.tpl", &endless),
-        ];
+        let files = [(VALUES, "text: abcd\nempty:\n"), ("chart/templates/_loop.tpl", &endless)];
         let report = chart(spec, &files).run("check --format json").json();
         assert_eq!(report["findings"], serde_json::json!([]), "{spec}");
         assert!(report["not_checked"][0].is_object(), "{spec}");
@@ -181,4 +180,145 @@ fn piped_output_is_traced_to_the_chart() {
     sandbox.write("chart/values-prod.yaml", DROPPED);
     assert_eq!(place(&sandbox, "-"), "chart/templates/class.yaml:8:5");
     assert_eq!(place(&Sandbox::with(&[]), "-"), "nodes/templates/class.yaml:8:5");
+}
+
+#[test]
+fn a_number_from_a_values_file_is_a_float() {
+    let check = |action: &str| {
+        chart(&format!("{REGISTRY_QPS}{action}\n"), &[(VALUES, "\nqps: 1048576\n")]).findings("")
+    };
+    assert_eq!(check("{{ .Values.qps }}"), ["chart/values.yaml:2 wrong-type"]);
+    assert_eq!(check("{{ .Values.qps | int }}"), [""; 0]);
+    assert_eq!(
+        check("{{ if eq .Values.qps 1 }}1{{ else }}2{{ end }}"),
+        ["chart/templates/class.yaml:8 chart-fails"]
+    );
+}
+
+#[test]
+fn a_misspelt_key_prints_nothing() {
+    let sandbox = chart(&format!("{REGISTRY_QPS}{{{{ .Values.qsp }}}}\n"), &[(VALUES, "qps: 5\n")]);
+    assert_eq!(sandbox.findings(""), ["chart/templates/class.yaml:8 syntax-error"]);
+}
+
+#[test]
+fn a_template_that_go_cannot_parse_is_an_error_at_its_action() {
+    let sandbox = chart("  {{- if .Values.a }}\n  role: a\n", &[]);
+    assert_eq!(sandbox.findings(""), ["chart/templates/class.yaml:6 syntax-error"]);
+    sandbox.write(TEMPLATE, "kind: ConfigMap\n{{- if .Values.a }}\n");
+    assert_eq!(sandbox.findings(""), [""; 0]);
+}
+
+#[test]
+fn a_required_value_is_missing_only_where_all_values_are_known() {
+    let sandbox = chart(&format!("{REGISTRY_QPS}{{{{ required \"Set it\" .Values.qps }}}}\n"), &[]);
+    assert_eq!(sandbox.findings(""), [""; 0]);
+    let application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: nodes}\nspec:\n  source: {path: chart}\n";
+    sandbox.write("application.yaml", application);
+    assert_eq!(sandbox.findings(""), ["chart/templates/class.yaml:8 chart-fails"]);
+}
+
+#[test]
+fn environments_are_the_values_files_over_the_shared_ones() {
+    let sandbox = chart(
+        &format!("{REGISTRY_QPS}{{{{ .Values.qps }}}}\n"),
+        &[
+            (VALUES, "qps: unset\n"),
+            ("chart/values-common.yaml", "qps: 5\n"),
+            ("chart/values-prod.yaml", "qps: 7\n"),
+            ("chart/envs/staging.yaml", "qps: 6\n"),
+            ("chart/values-dev.yaml", ""),
+            ("chart/values-example.yaml", "qps: yours\n"),
+            ("chart/ci/wrong-values.yaml", "qps: wrong\namiFamily: Bottlerocket\n"),
+            ("chart/input.yaml", "qps: \"{{ .output.qps }}\"\n"),
+            ("chart/skaffold.yaml", "build: {}\n"),
+        ],
+    );
+    sandbox.run("check --deny-unchecked").ends(0, "0 errors");
+    let shown = sandbox.run("show --format json").json();
+    let groups = shown["nodes"].as_array().unwrap().iter();
+    let mut found: Vec<_> = groups
+        .map(|group| {
+            format!(
+                "{} {}",
+                group["environment"].as_str().unwrap(),
+                group["settings"]["settings.kubernetes.registry-qps"]["value"]
+            )
+        })
+        .collect();
+    found.sort();
+    assert_eq!(
+        found,
+        ["chart (envs/staging.yaml) 6", "chart (values-dev.yaml) 5", "chart (values-prod.yaml) 7"]
+    );
+}
+
+#[test]
+fn a_subchart_is_judged_with_its_parents_values() {
+    let sandbox = Sandbox::with(&[
+        (
+            "Chart.yaml",
+            "apiVersion: v2\nname: platform\nversion: 0.1.0\ndependencies:\n  - {name: nodes, alias: pools, condition: pools.enabled, repository: 'file://shared/nodes'}\n",
+        ),
+        ("values.yaml", "pools: {enabled: true}\nglobal: {qps: many}\n"),
+        ("shared/nodes/Chart.yaml", CHART.1),
+        ("shared/nodes/values.yaml", "global: {qps: unset}\n"),
+        (
+            "shared/nodes/templates/class.yaml",
+            &format!("{CLASS}{REGISTRY_QPS}{{{{ .Values.global.qps }}}}\n"),
+        ),
+    ]);
+    assert_eq!(sandbox.findings(""), ["values.yaml:2 syntax-error"]);
+    sandbox.write("values.yaml", "pools: {enabled: true}\nglobal: {qps: 5}\n");
+    assert_eq!(sandbox.findings(""), [""; 0]);
+}
+
+#[test]
+fn a_header_under_a_condition_of_its_own_is_no_fault_of_its_keys() {
+    let spec = "  userData: |\n    [settings.kernel]\n    {{- if or .Values.qps .Values.burst }}\n    [settings.kubernetes]\n    {{- end }}\n    {{- if .Values.qps }}\n    registry-qps = 1\n    {{- end }}\n    {{- if .Values.burst }}\n    registry-brust = 1\n    {{- end }}\n";
+    assert_eq!(chart(spec, &[]).findings(""), ["chart/templates/class.yaml:15 unknown-setting"]);
+}
+
+#[test]
+fn no_fix_edits_a_value_that_another_object_uses() {
+    let values = "userData: |\n  [settings.host-containers.admin]\n  enabled = \"true\"\n";
+    let config_map = "apiVersion: v1\nkind: ConfigMap\ndata:\n  copy: |\n    {{- .Values.userData | nindent 4 }}\n";
+    for sandbox in [
+        chart(PLAIN_USE, &[(VALUES, values), ("chart/templates/copy.yaml", config_map)]),
+        chart(&format!("{PLAIN_USE}---\n{config_map}"), &[(VALUES, values)]),
+        chart("  userData: {{ .Values.userData | quote }}\n", &[(VALUES, values)]),
+    ] {
+        sandbox.run("check --fix").ends(1, "wrong-type");
+        assert_eq!(sandbox.read(VALUES), values);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_out_of_the_project_is_listed_and_not_read() {
+    let outside = Sandbox::with(&[("credentials", "HUNTER2 is no TOML\n")]);
+    let sandbox = chart("  userData: |\n    {{- .Files.Get \"node.toml\" | nindent 4 }}\n", &[]);
+    std::os::unix::fs::symlink(outside.path("credentials"), sandbox.path("chart/node.toml"))
+        .unwrap();
+    let ran = sandbox.run("check --show-unchecked").ends(0, "outside the project");
+    assert!(!format!("{}{}", ran.stdout, ran.stderr).contains("HUNTER2"));
+}
+
+#[test]
+fn diff_doubts_an_unknown_only_if_what_it_is_computed_from_changes() {
+    let template = format!(
+        "{CLASS}  userData: |\n    [settings]\n    motd = \"{{{{ sha256sum .Values.word }}}}\"\n"
+    );
+    for (values, rollout) in [("word: a\nother: 2\n", "none"), ("word: b\nother: 1\n", "unknown")] {
+        let sandbox = Sandbox::with(&[]);
+        for (side, values) in [("old", "word: a\nother: 1\n"), ("new", values)] {
+            sandbox.write(&format!("{side}/Chart.yaml"), CHART.1);
+            sandbox.write(&format!("{side}/templates/class.yaml"), &template);
+            sandbox.write(&format!("{side}/values.yaml"), values);
+        }
+        assert_eq!(
+            sandbox.run("diff old new --format json").json()["nodes"][0]["rollout"],
+            rollout
+        );
+    }
 }

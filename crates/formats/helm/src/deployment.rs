@@ -1,8 +1,8 @@
 //! How something deploys a chart, and the values that it gives.
 
-use touchpaper_core::{Data, Fingerprint, Source, Span, Text, Unknown, Value};
+use touchpaper_core::{Data, Fault, Source, Span, Text, Unknown, Value};
 use touchpaper_files::Unreadable;
-use touchpaper_fleet::{Diagnostics, Digest, EnvironmentName};
+use touchpaper_fleet::{Digest, EnvironmentName};
 use touchpaper_format::Context;
 use touchpaper_lang_helm::{Release, read_values, set};
 
@@ -58,13 +58,13 @@ pub enum Layer<'a> {
 
 impl<'a> Deployment<'a> {
     /// Reads its values, and says what is wrong with them.
-    pub(crate) fn release(&self, cx: Context<'a>) -> (Release<'a>, Diagnostics) {
-        let (mut values, mut diagnostics) = (Vec::new(), Diagnostics::default());
+    pub(crate) fn release(&self, cx: Context<'a>) -> (Release<'a>, Vec<Fault>) {
+        let (mut values, mut unreadable) = (Vec::new(), Vec::new());
         let unknown = |unknown| Value::new(Data::Unknown, cx.sources.unknown(unknown));
         let mut read = |source: Source<'a>| {
             cx.budget.allow(source.text().len());
             let (layers, faults) = read_values(cx.files, source);
-            diagnostics.faults.extend(faults);
+            unreadable.extend(faults);
             layers
         };
         for layer in &self.values {
@@ -72,9 +72,7 @@ impl<'a> Deployment<'a> {
                 Layer::File { name, span, is_optional } => match cx.files.text(name) {
                     Ok(source) => values.extend(read(source)),
                     Err(Unreadable::Missing) if *is_optional => {}
-                    Err(unreadable) => {
-                        values.push(unknown(Unknown::new(*span, unreadable.reason())))
-                    }
+                    Err(why) => values.push(unknown(Unknown::new(*span, why.reason()))),
                 },
                 Layer::Yaml(source) => values.extend(read(*source)),
                 Layer::Values(value) => values.push(with_floats(value.clone())),
@@ -96,12 +94,9 @@ impl<'a> Deployment<'a> {
             self.span,
             "the chart's version holds the commit, so it changes with each one",
         );
-        let version =
-            self.has_unknown_version.then(|| version.computed_from(Fingerprint::UNTRACKED));
-        (
-            Release { name: self.name.clone(), namespace: self.namespace.clone(), values, version },
-            diagnostics,
-        )
+        let version = self.has_unknown_version.then_some(version);
+        let (name, namespace) = (self.name.clone(), self.namespace.clone());
+        (Release { name, namespace, values, version, needs_value: None }, unreadable)
     }
 
     /// The names of its values files.

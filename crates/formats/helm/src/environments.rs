@@ -2,18 +2,16 @@
 
 use touchpaper_core::{Registry, Sources, Value};
 use touchpaper_files::path;
+use touchpaper_fleet::signs;
 use touchpaper_format::{Context, Description, Entry, Environment, Outline, recognise::stem};
 use touchpaper_lang_helm::Chart;
 use touchpaper_syntax::yaml;
 
-use crate::{
-    Deployment, Layer,
-    charts::{self, Charts, Values},
-};
+use crate::{Deployment, Layer, charts::Charts, releases::Values};
 
 /// The folders of a chart whose YAML is never deployed as values.
-const OTHER_FOLDERS: [&str; 9] =
-    ["charts", "ci", "crds", "docs", "example", "examples", "files", "templates", "tests"];
+const OTHER_FOLDERS: [&str; 5] = ["charts", "crds", "docs", "files", "templates"];
+const TEST_FOLDERS: [&str; 4] = ["ci", "example", "examples", "tests"];
 const HELMS_OWN: [&str; 3] = ["Chart.yaml", "requirements.yaml", "values.yaml"];
 /// How many folders below a chart its values files may lie.
 const DEEPEST: usize = 4;
@@ -71,9 +69,32 @@ pub(crate) fn describe<'s>(cx: Context<'s>, entries: &[&Entry]) -> Description<'
             ..Deployment::default()
         };
         let deployments: Vec<_> = environments.into_iter().map(deploy).collect();
-        description.absorb(charts::describe(cx, &opened, &deployments, Values::Guessed));
+        description.absorb(opened.describe(cx, &deployments, Values::Guessed));
+        if opened.is_explored.get() {
+            pass_over_tests(cx, &entry.name);
+        }
     }
     description
+}
+
+/// The values of a chart's tests and examples reach no node. Any settings in them are still checked alone.
+fn pass_over_tests(cx: Context<'_>, chart: &str) {
+    let names =
+        TEST_FOLDERS.iter().flat_map(|folder| cx.files.files_in(&path::join(chart, folder)));
+    for source in names.filter(|name| is_yaml(name)).filter_map(|name| cx.files.text(&name).ok()) {
+        let has_objects = || yaml::parse(cx.sources, source).documents.iter().any(is_object);
+        if !signs::mentions_settings(cx.registry, source.text()) && !has_objects() {
+            cx.files.mark_judged(source.name());
+        }
+    }
+}
+
+fn is_yaml(name: &str) -> bool {
+    name.ends_with(".yaml") || name.ends_with(".yml")
+}
+
+fn is_object(document: &Value<'_>) -> bool {
+    document.get("apiVersion").is_some() && document.get("kind").is_some()
 }
 
 /// One for each values file, or else one for the defaults.
@@ -109,6 +130,7 @@ fn other_files(cx: Context<'_>, folder: &str) -> Vec<String> {
         );
         let may_hold_values = |path: &String| {
             !OTHER_FOLDERS.contains(&path.as_str())
+                && !TEST_FOLDERS.contains(&path.as_str())
                 && !path::base_name(path).starts_with('.')
                 && path.matches('/').count() < DEEPEST
         };
@@ -131,19 +153,17 @@ fn has_word(file: &str, words: &[&str]) -> bool {
 /// `file` is a path within the chart.
 fn is_values_file(cx: Context<'_>, folder: &str, chart: &Chart<'_>, file: &str) -> bool {
     let is_hidden = path::base_name(file).starts_with('.');
-    if !file.ends_with(".yaml") && !file.ends_with(".yml") || is_hidden || has_word(file, &EXAMPLES)
-    {
+    if !is_yaml(file) || is_hidden || has_word(file, &EXAMPLES) {
         return false;
     }
     let Ok(source) = cx.files.text(&path::join(folder, file)) else { return false };
     let stream = yaml::parse_keeping_last(cx.sources, source);
     let is_named_so = file.starts_with("values/") || stem(file).contains("values");
-    let is_object = |document: &Value<'_>| {
-        document.get("apiVersion").is_some() && document.get("kind").is_some()
-    };
     match stream.documents.first() {
         // SOPS has encrypted it.
         Some(document) if is_object(document) || document.get("sops").is_some() => false,
+        // It may be the input of a tool that makes values.
+        Some(_) if source.text().contains("{{") => is_named_so,
         Some(document) => {
             is_named_so || document.entries().any(|entry| chart.takes_key(entry.key().as_str()))
         }

@@ -8,6 +8,7 @@ mod deployment;
 mod environments;
 mod origins;
 mod printed;
+mod releases;
 mod rules;
 mod unused;
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use touchpaper_core::{Fingerprint, Unknown};
+use touchpaper_core::{Fingerprint, Span, Unknown};
 use touchpaper_format::{
     Context,
     recognise::{Template, names_a_kind},
@@ -55,11 +55,24 @@ fn pin_what_other_objects_use(cx: Context<'_>, output: &Output) {
         if names_a_kind(cx.formats.kinds(), &template::outline(document)) {
             continue;
         }
-        template::edit::rewrite(document, &mut |_, span, _| {
-            if !output.span.contains(span) {
-                cx.sources.pin(span);
-            }
-            Vec::new()
-        });
+        let from_elsewhere =
+            places_of(document).into_iter().filter(|span| !output.span.contains(*span));
+        from_elsewhere.for_each(|span| cx.sources.pin(span));
     }
+}
+
+/// Where each piece of known text in `parts` is written, in all of their branches.
+pub(crate) fn places_of(parts: &[Part<'_>]) -> Vec<Span> {
+    let mut places = Vec::new();
+    for part in parts {
+        match part {
+            Part::Text(_, span, _) => places.push(*span),
+            Part::If(_, then, otherwise) => {
+                places.extend([places_of(then), places_of(otherwise)].concat())
+            }
+            Part::Repeat(body) => places.extend(places_of(body)),
+            Part::Hole(_) => {}
+        }
+    }
+    places
 }

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use touchpaper_core::{Entry, Sources, Span, Table, Value};
-use touchpaper_fleet::{EnvironmentName, Image, NodeGroup, System, signs, user_data::Written};
+use touchpaper_core::{Entry, Sources, Span, Table, Unknown, Value};
+use touchpaper_fleet::{
+    Digest, EnvironmentName, Image, NodeGroup, System, signs, user_data::Written,
+};
 use touchpaper_format::{
     Context, Description, Unused,
     manifest::{Built, Manifest},
@@ -21,8 +23,8 @@ pub(crate) struct Leftovers<'a> {
     used: BTreeSet<Span>,
     /// Settings that no template is seen to take, by their places.
     idle: BTreeMap<Span, Manifest<'a>>,
-    /// Settings that may reach a node by a way that is not followed.
-    elsewhere: Vec<Manifest<'a>>,
+    /// What may reach a node by a way that is not followed.
+    elsewhere: Description<'a>,
 }
 
 /// A string with settings in one layer of values.
@@ -51,6 +53,7 @@ impl<'a> Leftovers<'a> {
         for layer in &layers {
             find_settings(cx, layer, &mut Vec::new(), &mut found, None);
         }
+        let mut first_elsewhere = None;
         for Found { keys, value, depth, replaced_with } in found {
             let at_keys = |layer: &&Value<'a>| {
                 keys[..depth].iter().try_fold(*layer, |value, key| value.get(key)).map(Value::span)
@@ -60,11 +63,25 @@ impl<'a> Leftovers<'a> {
             if is_overridden || rendered.used.contains(&value.span()) {
                 continue;
             }
-            if chart.may_use_unseen(&keys) {
-                self.elsewhere.push(alone(&keys, value).in_environment(environment));
+            let goes_elsewhere = chart.may_use_unseen(&keys);
+            if value.as_str().is_some_and(chooses_bottlerocket) {
+                first_elsewhere = first_elsewhere.or(goes_elsewhere.then(|| value.span()));
+            } else if goes_elsewhere {
+                self.elsewhere.manifests.push(alone(&keys, value).in_environment(environment));
             } else {
                 self.idle.insert(value.span(), alone(&keys, value));
             }
+        }
+        if let Some(span) = first_elsewhere {
+            let reason = "this chooses Bottlerocket for a template or a subchart that is not read; check what `helm template` prints";
+            let values = Digest::of_all(
+                layers.iter().filter_map(|layer| Digest::of_value(cx.sources, layer)),
+            );
+            let inputs = values.fingerprint().and(chart.fingerprint(cx.files));
+            self.elsewhere
+                .diagnostics
+                .unknowns
+                .push(Unknown::new(span, reason).computed_from(inputs));
         }
     }
 
@@ -78,25 +95,20 @@ impl<'a> Leftovers<'a> {
             description: manifest.into(),
             places: vec![sources.resolve(span)],
         });
-        Description { manifests: self.elsewhere, unused: idle.collect(), ..Description::default() }
+        Description { unused: idle.collect(), ..self.elsewhere }
     }
 
     /// The chart with no values at all, to be checked where no release has printed its text.
-    pub(crate) fn branches(&self, cx: Context<'a>, chart: &Chart<'a>) -> Vec<Unused<'a>> {
+    pub(crate) fn branches(&self, cx: Context<'a>, chart: &Chart<'a>) -> Option<Unused<'a>> {
         let rendered = chart.render_for_any_values(cx.files, cx.budget);
         let places: Vec<Span> = rendered.printed.difference(&self.printed).copied().collect();
-        let has_place = |output: &Output| {
-            let mut has_place = false;
-            template::edit::rewrite(&output.parts, &mut |_, span, _| {
-                has_place |= rendered
-                    .printed
-                    .range(..=span.with_range(span.range().start..usize::MAX))
-                    .next_back()
-                    .is_some_and(|text| text.contains(span) && !self.printed.contains(text));
-                Vec::new()
-            });
-            has_place
+        let is_untaken = |span: Span| {
+            let next = places
+                .partition_point(|place| *place <= span.with_range(span.range().start..usize::MAX));
+            places[..next].last().is_some_and(|place| place.contains(span))
         };
+        let has_place =
+            |output: &Output| printed::places_of(&output.parts).into_iter().any(is_untaken);
         let prepare = |output: &Output| with_every_header(printed::prepare(cx, output.clone()));
         let mut description = Description::default();
         description.manifests.extend(
@@ -115,7 +127,7 @@ impl<'a> Leftovers<'a> {
                 });
             }
         }
-        if places.is_empty() { Vec::new() } else { vec![Unused { description, places }] }
+        (!places.is_empty()).then_some(Unused { description, places })
     }
 }
 
@@ -149,7 +161,7 @@ fn with_every_header(parts: Vec<Part<'_>>) -> Vec<Part<'_>> {
     kept
 }
 
-/// Adds each string with settings in `value`, with the keys that lead to it or to its list.
+/// Adds each string that has settings or chooses Bottlerocket in `value`, with the keys that lead to it or to its list.
 fn find_settings<'v, 'a>(
     cx: Context<'_>,
     value: &'v Value<'a>,
@@ -157,7 +169,9 @@ fn find_settings<'v, 'a>(
     found: &mut Vec<Found<'v, 'a>>,
     list: Option<(usize, Span)>,
 ) {
-    if value.as_text().is_some_and(|text| signs::mentions_settings(cx.registry, text.as_str())) {
+    if value.as_text().is_some_and(|text| {
+        signs::mentions_settings(cx.registry, text.as_str()) || chooses_bottlerocket(text.as_str())
+    }) {
         let (depth, replaced_with) = list.unwrap_or((keys.len(), value.span()));
         found.push(Found { keys: keys.clone(), value, depth, replaced_with });
     }
@@ -169,6 +183,11 @@ fn find_settings<'v, 'a>(
         find_settings(cx, entry.value(), keys, found, list);
         keys.pop();
     }
+}
+
+/// Such as `Bottlerocket`, `bottlerocket@latest` or `BOTTLEROCKET_x86_64`.
+fn chooses_bottlerocket(value: &str) -> bool {
+    value.split(['@', '_']).next().is_some_and(|word| word.eq_ignore_ascii_case("bottlerocket"))
 }
 
 /// A document that has nothing but `value`, under its `keys`.

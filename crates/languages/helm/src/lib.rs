@@ -16,6 +16,7 @@ mod functions;
 mod manifest;
 mod parts;
 mod release;
+mod render;
 mod syntax;
 mod text;
 mod value;

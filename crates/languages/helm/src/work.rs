@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The steps that one template may take in branches that may not be taken at all.
-const STEPS_IN_DOUBT: usize = 50_000;
+pub(crate) const STEPS_IN_DOUBT: usize = 50_000;
 /// As many bytes as the budget counts for one value.
 const BYTES_IN_A_STEP: usize = 128;
 

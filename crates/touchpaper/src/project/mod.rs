@@ -206,7 +206,12 @@ impl Project {
         let given = options.var_files.iter().chain(&options.files_dir).map(Path::new);
         let named =
             placed().filter(|item| item.naming != Naming::Found).map(|item| item.path.as_path());
-        let confined = Confined::new(all_files.clone(), placed().map(|item| item.path.as_path()));
+        // What comes through a pipe belongs to the project of the current folder.
+        let places = selection
+            .items
+            .iter()
+            .map(|item| if item.has_place() { item.path.as_path() } else { Path::new(".") });
+        let confined = Confined::new(all_files.clone(), places);
 
         let mut files = Overlay::new(Arc::new(confined.with_named(named.chain(given))));
         let mut selection = selection.clone();

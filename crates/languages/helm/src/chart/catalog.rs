@@ -36,7 +36,7 @@ pub(crate) enum Interest {
 /// What the templates that are not run may use, and so no fix may edit.
 #[derive(Default)]
 pub(crate) struct Shared {
-    keys: HashSet<String>,
+    pub(super) keys: HashSet<String>,
     all_values: bool,
     pub(crate) files: bool,
 }

@@ -85,6 +85,11 @@ impl<'s> Loader<'_, 's> {
             let name = field("name").unwrap_or_default();
             unlisted.remove(name);
             let child = by_name.get(name).map(|child| Arc::clone(child));
+            // A listing leaves out a subchart that is linked in.
+            let child = child.or_else(|| {
+                self.open(&path::join(&charts, path::base_name(name)))
+                    .filter(|child| child.field("name") == Some(name))
+            });
             match child.or_else(|| self.open(&path::join(&folder.name, local?))) {
                 Some(child) => self.add(parent, child, Some(dependency), generation),
                 None => self

@@ -10,7 +10,7 @@ pub(crate) use catalog::{Catalog, Interest, Listed, Shared};
 pub(crate) use family::{Family, Member};
 pub use folder::read_values;
 pub(crate) use ignore::glob;
-use touchpaper_core::{Budget, Fault, Source, Span, Value};
+use touchpaper_core::{Budget, Fault, Fingerprint, Source, Span, Unknown, Value};
 use touchpaper_files::Reader;
 
 /// A chart with its local subcharts.
@@ -69,7 +69,7 @@ impl<'s> Chart<'s> {
     pub fn may_use_unseen(&self, keys: &[&str]) -> bool {
         let is_for_absent = self.family.absent.is_some()
             && keys.first().is_some_and(|top| !self.catalog.fields.contains(*top));
-        is_for_absent || keys.iter().any(|key| self.catalog.shared.has_key(key))
+        is_for_absent || keys.iter().any(|key| self.catalog.shared.keys.contains(*key))
     }
 
     /// Whether it may print one of the wanted words, given these layers of `values`.
@@ -94,13 +94,22 @@ impl<'s> Chart<'s> {
             || self.defaults().any(|layer| has_string(layer, &is_wanted))
     }
 
-    /// The templates and default values that Helm cannot read.
-    pub fn faults(&self) -> Vec<Fault> {
-        let folders = self.family.members.iter().map(|member| &member.folder);
+    /// What is wrong with the templates that Go cannot parse.
+    pub fn template_faults(&self) -> impl Iterator<Item = &Fault> {
+        self.family.members.iter().flat_map(|member| &member.folder.broken).map(|(_, fault)| fault)
+    }
+
+    /// What is wrong with its default values, and with those of its subcharts.
+    pub fn values_faults(&self) -> impl Iterator<Item = &Fault> {
+        self.family.members.iter().flat_map(|member| &member.folder.faults)
+    }
+
+    /// What its templates and files hold, and which subcharts it has that are not in the project.
+    pub fn fingerprint(&self, reader: &Reader<'_>) -> Fingerprint {
+        let folders = self.family.members.iter().map(|member| member.folder.content(reader));
         folders
-            .flat_map(|folder| folder.broken.iter().map(|(_, fault)| fault).chain(&folder.faults))
-            .cloned()
-            .collect()
+            .chain(self.family.absent.map(Unknown::fingerprint))
+            .fold(Fingerprint::of(()), Fingerprint::and)
     }
 }
 

@@ -56,7 +56,13 @@ impl Evaluator<'_, '_> {
             Node::Action(pipeline) => {
                 let value = self.pipeline(pipeline, dot)?;
                 if pipeline.variables.is_empty() {
-                    output.append_printed(&self.printed(&value, pipeline.span)?, pipeline.span);
+                    let (printed, is_nil) =
+                        (self.printed(&value, pipeline.span)?, matches!(value, Value::Nil));
+                    let unknown = self
+                        .empty_defaults
+                        .as_ref()
+                        .and_then(|empty| empty.unknown(pipeline, is_nil, &printed, output));
+                    output.append_printed(&unknown.unwrap_or(printed), pipeline.span);
                 }
             }
             Node::Call { name, argument, span } => {

@@ -8,6 +8,7 @@ use std::{
 use touchpaper_core::{Span, Unknown};
 use touchpaper_files::Reader;
 
+use super::empty_defaults::EmptyDefaults;
 use crate::{
     chart::Chart,
     parts::PartMaker,
@@ -36,6 +37,7 @@ pub(crate) struct Evaluator<'e, 's> {
     pub(super) merged: &'e Merged,
     pub(crate) parts: PartMaker<'s>,
     pub(crate) notes: Notes,
+    pub(crate) empty_defaults: Option<EmptyDefaults<'e>>,
     /// Those of the template that is running, from the oldest.
     pub(super) variables: Vec<(String, Value)>,
     /// The texts that `tpl` is running, whose definitions come first.
@@ -58,6 +60,7 @@ impl<'e, 's> Evaluator<'e, 's> {
             merged,
             parts,
             notes,
+            empty_defaults: None,
             variables: Vec::new(),
             texts: Vec::new(),
             depth: 0,

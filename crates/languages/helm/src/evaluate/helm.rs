@@ -77,9 +77,7 @@ impl Evaluator<'_, '_> {
 
     /// All that a template of which nothing is known could use, if it is given `dot`.
     fn reach_of(&self, dot: &Value, at: Span) -> Result<Fingerprint, GivenUp> {
-        let folders =
-            self.chart.family.members.iter().map(|member| member.folder.content(self.reader));
-        let content = folders.fold(Fingerprint::of(()), Fingerprint::and);
+        let content = self.chart.fingerprint(self.reader);
         Ok(self
             .work
             .trace_with_files(std::slice::from_ref(dot), content, at)?

@@ -97,7 +97,7 @@ impl Trial {
         let rendered = chart.render(&reader, &budget, &release);
         let places = rendered.failures.iter().map(|failure| failure.span);
         let places: Vec<Span> =
-            places.chain(chart.faults().iter().map(|fault| fault.span())).collect();
+            places.chain(chart.template_faults().map(|fault| fault.span())).collect();
         Claims {
             outputs: rendered
                 .outputs

@@ -13,6 +13,8 @@ pub struct Diagnostics {
     /// What may bear on a Bottlerocket node and is not known. `check` lists these as not checked, and
     /// `diff` as not compared unless the other side has the same fingerprint.
     pub unknowns: Vec<Unknown>,
+    /// What is not known, and shows no sign of nodes. It counts only if node groups come or go with it.
+    pub unknowns_when_compared: Vec<Unknown>,
     /// Things that are not faults.
     pub notes: Vec<String>,
     /// Faults that matter only to one who wants finished user data, such as a missing object.
@@ -52,6 +54,7 @@ impl Diagnostics {
             self.faults.extend(later.faults);
         }
         self.unknowns.extend(later.unknowns);
+        self.unknowns_when_compared.extend(later.unknowns_when_compared);
         self.notes.extend(later.notes);
         self.faults_when_rendered.extend(later.faults_when_rendered);
         self.notes_when_rendered.extend(later.notes_when_rendered);

@@ -9,12 +9,6 @@ use crate::{Delivery, Diagnostics, Digest, Fact, Image, LaunchValue, UserData, l
 /// The name of one thing that gets deployed: its path, and the file or object that selects it.
 pub type EnvironmentName = Arc<str>;
 
-/// The environment of a group that `environment` does not deploy, but whose class or template it does.
-/// A pool that an overlay has stopped listing must not pass for one that it still has.
-pub fn beside_environment(environment: &str) -> EnvironmentName {
-    format!("{environment} (and files outside it)").into()
-}
-
 /// Whatever launches like nodes. Describe one of another system too, as a change may move it to Bottlerocket.
 #[derive(Default)]
 pub struct NodeGroup<'a> {

@@ -21,7 +21,7 @@ pub mod user_data;
 pub use decode::{Decoded, Undecodable, decode, unwrap_base64};
 pub use diagnostics::Diagnostics;
 pub use engine::{Engine, JudgedGroup, Judgement};
-pub use group::{EnvironmentName, NodeGroup, Visibility, beside_environment};
+pub use group::{EnvironmentName, NodeGroup, Visibility};
 pub use image::{Image, System};
 pub use launch_value::{Fact, LaunchValue};
 pub use rollout::{Consequence, Delivery, Digest, Impact};

@@ -224,7 +224,9 @@ fn a_pool_is_removed_when_it_leaves_the_list_and_not_when_it_joins() {
     );
     assert!(after_edit(&files, ", pool.yaml]", "]").0.contains(&"prod replaced".to_owned()));
     files.push(("nodes/other.yaml".into(), POOL.replace("general", "other")));
-    assert_eq!(after_edit(&files, ", pool.yaml]", ", pool.yaml, other.yaml]").0, ["prod none"; 2]);
+    let (mut verdicts, _) = after_edit(&files, ", pool.yaml]", ", pool.yaml, other.yaml]");
+    verdicts.sort();
+    assert_eq!(verdicts, ["prod new-nodes-only", "prod none"]);
 }
 
 #[test]
@@ -247,4 +249,17 @@ fn a_pool_takes_the_class_that_its_own_cluster_deploys() {
         expected.map(|(cluster, verdict)| format!("pools ({cluster}/pools.yaml: pools) {verdict}"))
     );
     assert!(!is_listed);
+}
+
+#[test]
+fn a_group_may_live_on_in_the_remote_base_that_takes_its_place() {
+    let files = repository(
+        "lockdown = \"none\"",
+        &[
+            ("prod/kustomization.yaml", "resources: [../nodes]\n"),
+            ("dev/kustomization.yaml", "bases: [../nodes/]\n"),
+        ],
+    );
+    let (verdicts, is_listed) = after_edit(&files, "[../nodes]", &format!("['{REMOTE}']"));
+    assert!(is_listed && verdicts.contains(&"prod unknown".to_owned()), "{verdicts:?}");
 }

@@ -1,9 +1,7 @@
 //! What every node group takes from the objects that describe it.
 
 use touchpaper_core::{Budget, Span, Table};
-use touchpaper_fleet::{
-    Consequence, Delivery, Diagnostics, Digest, Impact, NodeGroup, UserData, beside_environment,
-};
+use touchpaper_fleet::{Consequence, Delivery, Diagnostics, Digest, Impact, NodeGroup, UserData};
 
 use super::object::Object;
 
@@ -25,10 +23,8 @@ pub fn group_of<'a>(
         delivery.watch(name, object.applied_by, Consequence::new(Impact::Unknown, why));
     }
     let name = objects.first().map(Object::name).unwrap_or_default();
-    let own = objects.first().and_then(|object| object.environment).cloned();
-    let of_others = || objects.iter().find_map(|object| object.environment);
     NodeGroup {
-        environment: own.or_else(|| of_others().map(|other| beside_environment(other))),
+        environment: objects.iter().find_map(|object| object.environment).cloned(),
         condition: objects.iter().filter_map(|object| object.condition).reduce(Digest::and),
         has_gaps: objects.iter().any(|object| object.has_gaps),
         delivery,

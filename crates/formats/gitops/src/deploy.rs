@@ -152,7 +152,10 @@ impl<'d> Deploy<'_, 'd> {
         reason: &'static str,
     ) {
         let place = ["chart", "path"].iter().find_map(|key| config.get(key)).unwrap_or(config);
-        let Some(unknown) = inputs.unknown(place.span(), reason) else { return };
+        let unknown = inputs.unknown(place.span(), reason);
+        if !inputs.bears_on_nodes {
+            return self.description.diagnostics.unknowns_when_compared.push(unknown);
+        }
         self.list(Some(unknown));
         let manifest = strings_of(deployer.object.value(), config);
         self.description.manifests.push(manifest.in_environment(Some(&deployer.origin)));

@@ -30,7 +30,7 @@ const SCHEDULING: [&str; 13] = [
 pub(crate) struct Inputs<'r, 'd> {
     repository: &'r Repository<'d>,
     fingerprint: Fingerprint,
-    bears_on_nodes: bool,
+    pub(crate) bears_on_nodes: bool,
 }
 
 impl<'r, 'd> Inputs<'r, 'd> {
@@ -105,8 +105,8 @@ impl<'r, 'd> Inputs<'r, 'd> {
         }
     }
 
-    pub(crate) fn unknown(self, span: Span, reason: &'static str) -> Option<Unknown> {
-        self.bears_on_nodes.then(|| Unknown::new(span, reason).computed_from(self.fingerprint))
+    pub(crate) fn unknown(&self, span: Span, reason: &'static str) -> Unknown {
+        Unknown::new(span, reason).computed_from(self.fingerprint)
     }
 }
 

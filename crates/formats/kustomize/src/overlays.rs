@@ -137,6 +137,8 @@ impl<'s> Overlays<'s> {
                 || part.alters_objects && *is_ours
             {
                 diagnostics.unknowns.push(part.unknown);
+            } else {
+                diagnostics.unknowns_when_compared.push(part.unknown);
             }
         }
         if build.objects.is_empty() && build.unknown_parts.is_empty() {

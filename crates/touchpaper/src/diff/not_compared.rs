@@ -1,6 +1,10 @@
 //! What has changed, may bear on nodes, and could not be compared.
 
-use std::{collections::HashSet, fmt, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    fmt,
+    sync::Arc,
+};
 
 use serde::Serialize;
 use touchpaper_core::{NotChecked, conceal, one_line};
@@ -95,14 +99,28 @@ impl<'j> Doubts<'j> {
             Self { list: Vec::new(), doubtful: HashSet::new(), jobs: [before, after].concat() };
         for (own, other) in [(before, after), (after, before)] {
             let identity = |place: &'j NotChecked| (place.reason(), place.fingerprint());
-            let known: HashSet<_> =
-                other.iter().flat_map(|job| &job.outcome.outside_groups).map(identity).collect();
+            let places = |job: &&'j Job| {
+                job.outcome.outside_groups.iter().chain(&job.outcome.may_hide_groups)
+            };
+            let known: HashSet<_> = other.iter().flat_map(places).map(identity).collect();
+            let other_groups: HashMap<_, _> = other
+                .iter()
+                .flat_map(|job| {
+                    job.tasks.iter().map(|task| (task.name(), job.outcome.environments.len()))
+                })
+                .collect();
             for job in own {
                 let count = doubts.list.len();
                 let has_changed = |place: &&'j NotChecked| {
                     !place.fingerprint().is_tracked() || !known.contains(&identity(place))
                 };
-                let unknown = job.outcome.outside_groups.iter().filter(has_changed);
+                let groups = job.outcome.environments.len();
+                let has_fewer_groups = job
+                    .tasks
+                    .iter()
+                    .any(|task| other_groups.get(task.name()).is_some_and(|other| *other > groups));
+                let hiding = job.outcome.may_hide_groups.iter().filter(|_| has_fewer_groups);
+                let unknown = job.outcome.outside_groups.iter().chain(hiding).filter(has_changed);
                 doubts.list.extend(
                     unknown.map(|place| NotCompared::new(place.file(), place.reason(), RENDER_IT)),
                 );

@@ -5,8 +5,6 @@ use std::{
     sync::Arc,
 };
 
-use touchpaper_fleet::beside_environment;
-
 use crate::{Inspection, Node};
 
 /// What is compared.
@@ -170,18 +168,9 @@ fn pair_moved_groups(pairs: &mut Vec<Pair<'_>>) {
 
 /// A group whose file stood alone, and is now part of an environment, has not been removed.
 fn pair_adopted_groups(pairs: &mut Vec<Pair<'_>>) {
-    let by_name: HashMap<_, _> = removed(pairs)
-        .map(|node| ((node.environment().map(Arc::from), node.name()), node))
-        .collect();
-    join_halves(
-        pairs,
-        |new| {
-            let beside = by_name.get(&(Some(beside_environment(new.environment()?)), new.name()));
-            let alone = || by_name.get(&(None, new.name())).filter(|old| old.file() == new.file());
-            beside.or_else(alone).copied()
-        },
-        true,
-    );
+    let alone = removed(pairs).filter(|node| node.environment().is_none());
+    let by_place: HashMap<_, _> = alone.map(|node| ((node.file(), node.name()), node)).collect();
+    join_halves(pairs, |new| by_place.get(&(new.file(), new.name())).copied(), false);
 }
 
 /// Moving a folder, or giving a root its first variable file, renames environments and removes no group.

@@ -38,11 +38,13 @@ pub(crate) struct Outcome {
     /// For the places of their settings.
     pub(crate) sources: Arc<Sources>,
     /// The environment of each Bottlerocket group.
-    pub(super) environments: Vec<Option<Arc<str>>>,
+    pub(crate) environments: Vec<Option<Arc<str>>>,
     pub(crate) findings: Vec<Finding>,
     pub(crate) not_checked: Vec<NotChecked>,
     /// Those places that belong to no one group.
     pub(crate) outside_groups: Vec<NotChecked>,
+    /// What is not known, and counts only if node groups come or go with it.
+    pub(crate) may_hide_groups: Vec<NotChecked>,
     pub(super) notes: Vec<String>,
     pub(crate) findings_when_rendered: Vec<Finding>,
     pub(crate) notes_when_rendered: Vec<String>,
@@ -231,6 +233,8 @@ fn locate(survey: &Survey, sources: &Arc<Sources>, mut judgement: Judgement) -> 
     }
     if keeps_settings {
         outcome.outside_groups = sources.locate_unchecked(judgement.diagnostics.unknowns.clone());
+        outcome.may_hide_groups =
+            sources.locate_unchecked(judgement.diagnostics.unknowns_when_compared.clone());
         outcome.findings_when_rendered =
             sources.locate(all().flat_map(|found| found.faults_when_rendered.clone()).collect());
         outcome.findings_when_rendered.retain(is_reported);

@@ -179,3 +179,19 @@ fn the_modules_header_is_no_placeholder_and_takes_the_clusters_details() {
     let rendered = sandbox.run("render main.tf");
     assert!(rendered.stderr.contains("--cluster-name"), "{}", rendered.stderr);
 }
+
+#[test]
+fn a_fragment_is_plain_text() {
+    let encoded = FRAGMENT.replacen("= ", "= base64encode(", 1) + ")";
+    for list in [MANAGED, SELF_MANAGED] {
+        assert_finds("21.0.0", list, &[OURS, &encoded], &["error terraform-encoding"]);
+    }
+}
+
+#[test]
+fn a_size_behind_a_condition_counts_unless_the_image_has_one_too() {
+    let disks = "block_device_mappings = var.large ? { a = { device_name = \"/dev/xvda\", ebs = { volume_size = 80 } } } : {}";
+    assert_finds("21.0.0", MANAGED, &[OURS, disks], &["warning size-on-os-volume"]);
+    let either = "ami_type = var.rocket ? \"BOTTLEROCKET_x86_64\" : \"AL2023_x86_64_STANDARD\"";
+    assert_finds("21.0.0", MANAGED, &[either, disks], &[]);
+}

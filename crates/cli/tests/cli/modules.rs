@@ -137,3 +137,18 @@ fn a_broken_variable_file_is_never_passed_over() {
     sandbox.write("terraform.tfvars", "lockdown = \"a\n");
     sandbox.run("check --show-unchecked").ends(0, "terraform.tfvars:1");
 }
+
+#[test]
+fn settings_in_cloud_inits_wrapper_are_an_error_on_any_image() {
+    let module = |content: &str| {
+        format!(
+            "data \"cloudinit_config\" \"a\" {{\n  part {{\n    content = {content:?}\n  }}\n}}\n\
+             resource \"aws_launch_template\" \"a\" {{\n  user_data = data.cloudinit_config.a.rendered\n}}\n"
+        )
+    };
+    assert_eq!(
+        verdicts("main.tf", &module("[settings.ecs]\ncluster = 'a'\n"), ""),
+        ["error not-toml"]
+    );
+    assert_eq!(verdicts("main.tf", &module("#!/bin/sh\nls\n"), ""), [""; 0]);
+}

@@ -92,6 +92,7 @@ fn a_managed_group_of_the_module() {
             ("# group", "name = \"shop\"", "replaced"),
             ("# group", "iam_role_name = \"shop\"", "replaced"),
             ("# group", "labels = { a = \"b\" }", "in-place"),
+            ("# group", "placement = { tenancy = \"host\", host_id = uuid() }", "replaced"),
             ("# group", "an_argument_of_tomorrow = 1", "unknown"),
             ("# group", "max_size = 9\ndesired_size = 4\ndisk_size = 90", "none"),
             ("# group", "name = \"apps\"\nuse_name_prefix = true\nlabels = {}", "none"),
@@ -283,4 +284,19 @@ variable "tags" {}
             (class, &renamed.replace("# end", moved), "none"),
         ],
     );
+}
+
+#[test]
+fn the_order_of_security_groups_means_nothing() {
+    let cluster = with(CLUSTER, "# group", "vpc_security_group_ids = [\"a\", \"b\"]");
+    assert_edits(
+        &cluster,
+        &[("\"a\", \"b\"", "\"b\", \"a\"", "none"), ("\"b\"", "\"c\"", "replaced")],
+    );
+}
+
+#[test]
+fn code_in_json_may_override_anything() {
+    let beside = |json| [("main.tf", CLUSTER), ("override.tf.json", json)];
+    assert_eq!(between(&beside("{}"), &beside(r#"{"module": {}}"#)), ["none", "not compared"]);
 }

@@ -12,6 +12,8 @@ use touchpaper_syntax::template::{Condition, Part};
 pub struct Digest {
     known: u64,
     unknowns: Option<Fingerprint>,
+    /// Whether it differs from no value at all, whatever its unknowns are.
+    is_there: bool,
 }
 
 /// Whether two values differ.
@@ -28,17 +30,23 @@ pub enum Difference {
 impl Digest {
     /// Of a Rust value that is known.
     pub fn of(value: impl Hash) -> Self {
-        Self { known: keyed_hash(value), unknowns: None }
+        Self { known: keyed_hash(value), unknowns: None, is_there: false }
     }
 
     /// Of a value with this `known` shape around unknowns.
     pub fn around(known: impl Hash, unknowns: Fingerprint) -> Self {
-        Self { known: keyed_hash(known), unknowns: Some(unknowns) }
+        Self { known: keyed_hash(known), unknowns: Some(unknowns), is_there: false }
     }
 
     /// Of a value of which nothing is known but what it is computed from.
     pub fn unknown(fingerprint: Fingerprint) -> Self {
         Self::around((), fingerprint)
+    }
+
+    /// The same, for a value that cannot turn out null or empty.
+    #[must_use]
+    pub fn certainly_there(self) -> Self {
+        Self { is_there: true, ..self }
     }
 
     /// Whether all of the value is known.
@@ -58,7 +66,7 @@ impl Digest {
             (Some(own), Some(its)) => Some(own.and(its)),
             (own, its) => own.or(its),
         };
-        Self { known: keyed_hash((self.known, other.known)), unknowns }
+        Self { known: keyed_hash((self.known, other.known)), unknowns, is_there: false }
     }
 
     /// Of these, in order.
@@ -150,6 +158,9 @@ impl Digest {
 
     /// Whether two values differ. `None` is one that is not there.
     pub fn compare(old: Option<Self>, new: Option<Self>) -> Difference {
+        if old.xor(new).is_some_and(|only| only.is_there) {
+            return Difference::Certain;
+        }
         let has_same_unknowns = match [old, new].map(|side| side.and_then(|side| side.unknowns)) {
             [None, None] => true,
             [Some(before), Some(after)] => before.is_same_as(after),

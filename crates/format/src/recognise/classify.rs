@@ -90,7 +90,9 @@ pub fn classify(
         // A script that is named, or that is called user data, may be just what a node is given.
         let may_be_given =
             source_code::is_script(name) && (is_named || names::name_shows_signs(name));
-        match source_code::find_settings(registry, &text) {
+        // Terraform's JSON describes a node group even with no settings.
+        let image = || text.find("\"BOTTLEROCKET_").filter(|_| name.ends_with(".json"));
+        match source_code::find_settings(registry, &text).or_else(image) {
             _ if may_be_given => {}
             Some(at) => return FileKind::Unread { at, reason },
             None => return FileKind::Foreign,

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use touchpaper_core::Registry;
 use touchpaper_format::{Context, Entry};
 use touchpaper_lang_terraform::{Evaluator, Hooks, Instance, Kind, Shape, Term, parts};
 
@@ -9,7 +10,7 @@ use crate::{
     environments,
     modules::{eks, source::folder_in},
     own_result::OwnResults,
-    terms::{Arguments, image},
+    terms::{Arguments, image, looks_like_settings},
 };
 
 /// A resource or a module, its attributes that identify it, and the only arguments that change those.
@@ -78,7 +79,7 @@ impl<'s> Hooks<'s> for Knowledge<'_, 's> {
                 is_ours.then(|| Term::word("/dev/xvda", instance.span))
             }
             (_, "cloudinit_config" | "template_cloudinit_config", "rendered") => {
-                mime(evaluator, instance)
+                mime(self.cx.registry, evaluator, instance)
             }
             (Kind::Resource, "terraform_data", "output") => {
                 Some(evaluator.argument(instance, "input")?.value)
@@ -122,11 +123,21 @@ fn made_of(
 }
 
 /// Whatever its parts are, a configuration for cloud-init is a MIME document.
-fn mime<'s>(evaluator: &mut Evaluator<'_, 's>, instance: &Instance) -> Option<Term<'s>> {
+fn mime<'s>(
+    registry: &Registry,
+    evaluator: &mut Evaluator<'_, 's>,
+    instance: &Instance,
+) -> Option<Term<'s>> {
     let (all, span) = (evaluator.arguments(instance), instance.span);
     let given = Arguments(all.as_object()?.clone());
     let (is_encoded, gzipped) = (given.flag("base64_encode", true)?, given.flag("gzip", true)?);
     let start = parts::supplied("Content-Type: multipart/mixed\nMIME-Version: 1.0\n\n", span);
-    let plain = Term::leaf(Shape::Text(vec![start, evaluator.hole(&all, span)]), span);
+    // Settings in it show that it is meant for Bottlerocket, even where the image is not known.
+    let blocks = given.get("part").and_then(Term::as_list).unwrap_or_default().iter();
+    let mut contents = blocks.filter_map(|part| part.as_object()?.get("content"));
+    let settings =
+        contents.find(|text| looks_like_settings(registry, text, false)).and_then(Term::as_parts);
+    let text = [&[start], settings.unwrap_or_default(), &[evaluator.hole(&all, span)]].concat();
+    let plain = Term::leaf(Shape::Text(text), span);
     Some(if is_encoded { Term::leaf(Shape::Base64 { plain, gzipped }, span) } else { plain })
 }

@@ -1,10 +1,10 @@
 //! Reports what evaluation met besides values, and tells the project which files it has judged.
 
-use touchpaper_core::{Fault, Source, Unknown};
+use touchpaper_core::{Fault, Fingerprint, Source, Unknown};
 use touchpaper_files::{Unreadable, path::path_of};
 use touchpaper_fleet::{Diagnostics, System, signs::holds_settings};
 use touchpaper_format::{Context, Description, File, recognise::may_hold_user_data};
-use touchpaper_lang_terraform::{ComputedPath, Module, Record};
+use touchpaper_lang_terraform::{ComputedPath, Module, Record, is_code};
 use touchpaper_syntax::template;
 
 use crate::{environments::shows_signs, search::Search};
@@ -27,6 +27,7 @@ pub(crate) fn finish<'s>(search: Search<'_, 's>) -> Description<'s> {
     list_lost_text(cx, &record, &mut diagnostics);
     if is_ours {
         list_gaps(&record, &mut diagnostics);
+        modules.iter().for_each(|module| list_json(cx, module, &mut diagnostics));
     }
     if record.gave_up {
         list_limit(modules[0], &mut diagnostics);
@@ -99,6 +100,21 @@ fn list_gaps(record: &Record<'_>, diagnostics: &mut Diagnostics) {
         diagnostics.note(
             "some Terraform modules call each other in a circle, so each was checked alone too",
         );
+    }
+}
+
+/// Code in JSON is not read, and may declare or override anything.
+fn list_json(cx: Context<'_>, module: &Module<'_>, diagnostics: &mut Diagnostics) {
+    if module.is_whole() {
+        return;
+    }
+    let names = cx.files.files_in(&module.folder);
+    let in_json = names.iter().filter(|name| name.strip_suffix(".json").is_some_and(is_code));
+    for file in in_json.filter_map(|name| cx.files.text(name).ok()) {
+        let reason = "Terraform's JSON syntax is not read; check a plan instead";
+        let unknown = Unknown::new(file.span(0..0), reason);
+        diagnostics.unknowns.push(unknown.computed_from(Fingerprint::of(file.text())));
+        cx.files.mark_judged(file.name());
     }
 }
 

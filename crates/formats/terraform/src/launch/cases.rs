@@ -28,6 +28,8 @@ pub(crate) struct Choices<'a, 's> {
     pub(crate) image: Vec<&'a Term<'s>>,
     /// Labels and taints.
     pub(crate) registered: Vec<&'a Term<'s>>,
+    /// Its block device mappings.
+    pub(crate) disks: Option<&'a Term<'s>>,
     /// The size of all the group's arguments.
     pub(crate) size: usize,
 }
@@ -58,6 +60,16 @@ impl Case {
     /// A case for each branch of `term`.
     fn split_by_branches(&self, term: &Term<'_>) -> Vec<Self> {
         self.narrow(term).alternatives().iter().map(|branch| self.and(&branch.conditions)).collect()
+    }
+
+    /// Two cases, if one condition decides all of `term`.
+    fn split_if_one_decides(self, term: &Term<'_>) -> Vec<Self> {
+        let cases = self.clone().split_within(term, 1);
+        if cases.iter().all(|case| case.narrow(term).conditions().is_empty()) {
+            cases
+        } else {
+            vec![self]
+        }
     }
 
     /// A case for each outcome of the conditions at any depth of `term`.
@@ -111,6 +123,14 @@ fn describe_each<'m, 's>(
             starts = split;
         }
     }
+    // Any other doubt may be tied to the disks' condition in ways that are not seen.
+    let is_settled = |term: &Term<'s>| term.conditions().is_empty() && !is_a_default(term);
+    if let Some(disks) = choices
+        .disks
+        .filter(|_| is_settled(&user_data) && choices.image.iter().all(|own| is_settled(own)))
+    {
+        starts = starts.into_iter().flat_map(|case| case.split_if_one_decides(disks)).collect();
+    }
     let mut all = Vec::new();
     for start in starts {
         for text in start.narrow(&user_data).alternatives_beside(&image) {
@@ -129,6 +149,10 @@ fn describe_each<'m, 's>(
     Some(all)
 }
 
+fn is_a_default(term: &Term<'_>) -> bool {
+    term.alternatives().iter().any(|branch| branch.is_default)
+}
+
 /// `groups` get one `text`, and differ by conditions on their image. Those may be tied to the text's
 /// in ways that are not seen, so no fault may rest on one of them.
 fn keep_what_is_certain<'s>(
@@ -139,9 +163,9 @@ fn keep_what_is_certain<'s>(
 ) {
     let is_ours = |group: &NodeGroup<'_>| group.image.system == System::Bottlerocket;
     // The text's condition may well ask whether a default was replaced.
-    let is_a_default = |term: &&Term<'s>| term.alternatives().iter().any(|way| way.is_default);
+
     let may_be_other = !groups.iter().all(is_ours)
-        || text.is_conditional() && choices.image.iter().any(is_a_default);
+        || text.is_conditional() && choices.image.iter().any(|own| is_a_default(own));
     let is_foreign =
         has_content(&text.term) && !looks_like_settings(search.cx.registry, &text.term, true);
     let common =

@@ -7,6 +7,7 @@ use touchpaper_format_aws::{self as aws, Kind, Resource, TemplateUse, Tool, Vers
 use touchpaper_lang_terraform::{Field, Instance, Shape, Term};
 
 use super::{
+    ami_type,
     cases::{Case, Choices},
     taints,
 };
@@ -82,6 +83,7 @@ impl<'s> Declared<'s> {
             user_data: given(&USER_DATA).into_iter().find(|text| !text.is_empty()),
             image: given(&["image_id", "ami", "ami_type"]),
             registered: given(&["labels", "taint"]),
+            disks: given(&["block_device_mappings", "root_block_device"]).pop(),
             size: both().map(|own| own.arguments.size()).sum(),
         }
     }
@@ -147,6 +149,10 @@ pub(crate) fn describe<'s>(
         group.image = image::of_ami_type(ami_type, None, None);
     }
 
+    group
+        .diagnostics
+        .faults
+        .extend(owner.arguments.get("ami_type").and_then(ami_type::check_spelling));
     group.image.floats |=
         owner.arguments.get("release_version").is_some_and(|release| image::of_id(release).floats);
 

@@ -1,5 +1,6 @@
 //! Launch templates, groups and instances, whether they are written as resources or a module makes them.
 
+pub(crate) mod ami_type;
 pub(crate) mod cases;
 mod declared;
 

@@ -24,6 +24,10 @@ const OTHER_VERSION: Consequence = Consequence::new(
     "another version may give the group other values, which only a plan shows",
 );
 
+/// Lists whose order means nothing, and which become only a part of a resource's argument.
+const SETS: [&str; 3] =
+    ["associated_security_group_ids", "tag_specifications", "vpc_security_group_ids"];
+
 /// An argument of the resource, and the module's arguments that it is made of.
 pub(super) type Row = (&'static str, &'static [&'static str]);
 
@@ -73,6 +77,14 @@ impl<'s> Translation<'s> {
             };
             !launch::is_hollow(&field.value) && !defaults.iter().any(is_default)
         });
+        for name in SETS {
+            if let Some(field) = given.0.fields.get_mut(name)
+                && let Some(mut items) = field.value.as_list().map(<[_]>::to_vec)
+            {
+                items.sort_by_cached_key(|item| terms::digest(search.cx.sources, item));
+                field.value = Term::leaf(Shape::List(items), field.value.span);
+            }
+        }
         let group = Declared::new(search, kind, call.instance);
         let template = Declared { kind: Kind::LaunchTemplate, ..group.clone() };
         let pin = Digest::of((&call.instance.type_name, &call.instance.version));

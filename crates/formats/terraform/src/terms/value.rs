@@ -9,10 +9,21 @@ use touchpaper_syntax::template::{self, Part};
 pub(crate) fn digest(sources: &Sources, term: &Term<'_>) -> Digest {
     let digest = term.digest(sources);
     if digest.unknowns == Fingerprint::of(()) {
-        Digest::of(digest.known)
-    } else {
-        Digest::around(digest.known, digest.unknowns)
+        return Digest::of(digest.known);
     }
+    let digest = Digest::around(digest.known, digest.unknowns);
+    if has_known_member(term) { digest.certainly_there() } else { digest }
+}
+
+/// Whether a collection has a member, at any depth, that is known and under no condition.
+fn has_known_member(term: &Term<'_>) -> bool {
+    let is_known = |member: &Term<'_>| member.constant().is_some_and(|text| !text.is_empty());
+    matches!(term.shape, Shape::List(_) | Shape::Object(_))
+        && term
+            .shape
+            .children()
+            .into_iter()
+            .any(|member| is_known(member) || has_known_member(member))
 }
 
 /// A string, number or boolean that nothing can replace.

@@ -1,6 +1,6 @@
 //! Writes an object out as YAML, so that its branches and placeholders are judged as a heredoc's are.
 
-use touchpaper_core::{Span, Unknown, base64};
+use touchpaper_core::{HOLE, Span, Unknown, base64};
 use touchpaper_format::Context;
 use touchpaper_lang_terraform::{
     Object, Shape, Term,
@@ -8,7 +8,7 @@ use touchpaper_lang_terraform::{
 };
 use touchpaper_syntax::template::{self, Part};
 
-use super::value::unseen_fields;
+use super::{document::looks_like_settings, value::unseen_fields};
 
 pub(crate) fn of<'s>(cx: Context<'_>, object: &Term<'s>) -> Vec<Part<'s>> {
     entry(cx, "", object.span, object, 0)
@@ -57,7 +57,12 @@ fn entry<'s>(
             let lines = parts::indent(parts, indent, value.span);
             [&[text("|2-\n"), text(&margin)], &lines[..], &[text("\n")]].concat()
         }
-        Shape::Base64 { plain, gzipped: false } if let Some(plain) = plain.constant() => {
+        // Settings that are encoded are wrong in a manifest whatever their placeholders become.
+        Shape::Base64 { plain, gzipped: false }
+            if let Some(parts) = plain.as_parts()
+                && (plain.is_known() || looks_like_settings(cx.registry, plain, false)) =>
+        {
+            let plain = template::outline(parts).replace(HOLE, "");
             vec![text(&format!("\"{}\"\n", base64(plain.as_bytes())))]
         }
         Shape::List(items) if items.is_empty() => vec![text("[]\n")],

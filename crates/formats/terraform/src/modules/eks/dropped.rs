@@ -2,14 +2,15 @@
 
 use touchpaper_core::{Fault, Registry, Severity};
 use touchpaper_fleet::System;
-use touchpaper_lang_terraform::{Alternative, Field};
+use touchpaper_format_aws::TERRAFORM_ENCODING;
+use touchpaper_lang_terraform::{Alternative, Field, Shape};
 
 use super::{
-    ami_type,
     group::{CLOUD_INIT, FRAGMENT, Group, RELEASE, SCRIPTS, TEMPLATE, V21, WANTS_LATEST},
     selection::{Cause, Selection, Template},
 };
 use crate::{
+    launch::ami_type,
     modules::source::EksPart,
     rules::DROPS,
     terms::{has_content, looks_like_settings},
@@ -20,10 +21,27 @@ fn lost(name: &str, field: &Field<'_>, why: &str) -> Fault {
     Fault::new(&DROPS, field.key, message).key(name)
 }
 
+fn check_encoding(fragment: &Field<'_>) -> Option<Fault> {
+    let is_encoded = |branch: &Alternative<'_>| matches!(branch.term.shape, Shape::Base64 { .. });
+    if !fragment.value.alternatives().iter().any(is_encoded) {
+        return None;
+    }
+    let message =
+        format!("`{FRAGMENT}` is base64, and the module encodes it again, so no node can read it");
+    Some(
+        Fault::new(&TERRAFORM_ENCODING, fragment.key, message)
+            .key(FRAGMENT)
+            .help("give it the plain TOML"),
+    )
+}
+
 impl Group<'_, '_> {
     pub(super) fn check(&self, registry: &Registry, selection: &Selection) -> Vec<Fault> {
         let mut faults = Vec::new();
-        faults.extend(self.given.get("ami_type").and_then(ami_type::check_spelling));
+        // One that goes on to EKS is held to its spelling there.
+        if self.part != EksPart::Managed || self.has_own_image() != Some(false) {
+            faults.extend(self.given.get("ami_type").and_then(ami_type::check_spelling));
+        }
         faults.extend(self.check_platform(selection));
         if self.own_template().is_none() {
             faults.extend(self.check_fragment(registry, selection));
@@ -49,7 +67,9 @@ impl Group<'_, '_> {
         let fragment = self.given.field(FRAGMENT).filter(|field| has_content(&field.value))?;
         let is_settings = looks_like_settings(registry, &fragment.value, true);
         match (selection.template, self.lacks_launch_template()) {
-            (Template::Bottlerocket | Template::Unknown, None) => None,
+            (Template::Bottlerocket | Template::Unknown, None) => {
+                check_encoding(fragment).filter(|_| is_settings && self.given.lacks(TEMPLATE))
+            }
             (Template::Unknown, Some(_)) if !is_settings => None,
             (Template::Other(Cause::NotAsked), Some(_)) => None,
             (_, Some(switch)) => {

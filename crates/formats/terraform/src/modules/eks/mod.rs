@@ -3,7 +3,6 @@
 //! `cluster` gives each group of the module what the module would hand to its submodule. `resources`
 //! makes of that what the submodule makes, and `user_data` and `dropped` add what goes wrong on the way.
 
-mod ami_type;
 mod cluster;
 mod dropped;
 mod group;
@@ -55,6 +54,7 @@ fn add_group<'s>(
         user_data: group.own_template().map(|path| &path.value).or(group.given.get(FRAGMENT)),
         image: given(&["ami_type", "ami_id", "platform", TEMPLATE]),
         registered: given(&["labels", "taints"]),
+        disks: group.given.get("block_device_mappings"),
         size: group.given.size().saturating_add(group.size_of_cluster()),
     };
     cases::add_each(search, existence, &choices, &mut |search, case| {

@@ -4,14 +4,15 @@ use touchpaper_core::{Registry, Target, Variant, Variants};
 use touchpaper_fleet::{Image, System};
 use touchpaper_lang_terraform::Term;
 
-use super::{
-    ami_type::{FIRST_READ, first_to_know},
-    group::{FRAGMENT, Group, RELEASE, V21},
-};
+use super::group::{FRAGMENT, Group, RELEASE, V21};
 use crate::{
+    launch::ami_type,
     modules::source::{EksPart, ModuleVersion},
     terms::{has_content, image, looks_like_settings},
 };
+
+/// The first version that picks its template by `ami_type`.
+const FIRST_READ: ModuleVersion = [20, 9, 0];
 
 pub(super) struct Selection {
     pub(super) image: Image,
@@ -55,6 +56,15 @@ impl Template {
             System::Unknown => Self::Unknown,
             System::Other => Self::Other(Cause::NotAsked),
         }
+    }
+}
+
+/// The first version that may have a template for the Bottlerocket type `name`.
+fn first_to_know(name: &str) -> ModuleVersion {
+    match ami_type::listed(name) {
+        Some(listed) if !listed.ends_with("_FIPS") => FIRST_READ,
+        Some(listed) if !listed.contains("_NVIDIA") => [20, 32, 0],
+        _ => V21,
     }
 }
 

@@ -45,7 +45,7 @@ fn each_value_goes_where_karpenter_honours_it() {
 #[test]
 fn what_karpenter_would_not_deliver_is_refused_where_it_is_written() {
     for (blocks, place, cause) in [
-        ("settings:\n  kubernetes:\n    reserved-cpus: \"0\"\n", "gpu.yaml:5:5", "Karpenter drops"),
+        ("settings:\n  kubernetes:\n    reserved-cpus: 0-1\n", "gpu.yaml:5:5", "Karpenter drops"),
         (
             "settings:\n  kubernetes:\n    cluster-dns-ip: [10.0.0.2, 10.0.0.3]\n",
             "gpu.yaml:5:5",

@@ -2,12 +2,14 @@
 
 use std::collections::HashSet;
 
-use touchpaper_core::{Fault, Span, Value, rules};
+use touchpaper_core::{Data, Fault, Span, Value, rules};
 
 use super::{
     fields::{Fields, belongs_under, unknown_field},
     schema::Field,
 };
+
+const ONE_LEVEL_UP: &str = "it belongs one level up: check its indentation";
 
 /// A mapping of a schema, and its dotted path.
 #[derive(Clone)]
@@ -22,6 +24,10 @@ impl Level {
         Self { path: format!("{}{dot}{name}", self.path), field: *field }
     }
 
+    fn is_home_of(&self, name: &str) -> bool {
+        self.field.get(name).is_some_and(|own| !own.is_only_tolerated)
+    }
+
     fn children(&self) -> Vec<Self> {
         let mappings = self.field.inner().filter(|(_, field)| field.has_inner());
         mappings.map(|(name, field)| self.below(name, field)).collect()
@@ -34,12 +40,11 @@ impl Level {
         let siblings = parent.map(Self::children).unwrap_or_default();
         let nearest_first = [Vec::from_iter(parent.cloned()), children, siblings, grandchildren];
         nearest_first.iter().find_map(|levels| {
-            let is_home =
-                |level: &&Self| level.field.get(name).is_some_and(|own| !own.is_only_tolerated);
-            let homes: Vec<&str> = levels.iter().filter(is_home).map(|home| &*home.path).collect();
+            let homes = levels.iter().filter(|level| level.is_home_of(name));
+            let homes: Vec<&str> = homes.map(|home| &*home.path).collect();
             match homes[..] {
                 [] => None,
-                [""] => Some("it belongs one level up: check its indentation".to_owned()),
+                [""] => Some(ONE_LEVEL_UP.to_owned()),
                 _ => Some(belongs_under(&homes.join("` or `"))),
             }
         })
@@ -60,11 +65,30 @@ impl Search {
                 Some(field) if field.has_inner() => {
                     self.visit(entry.value(), &level.below(name, field), Some(level));
                 }
+                Some(_) => self.look_inside(entry.value(), level),
                 None if !self.reported.contains(&entry.key().span()) => {
                     let fault = |help| unknown_field(&rules::UNKNOWN_FIELD, entry).help(help);
                     self.faults.extend(level.advice(parent, name).map(fault));
                 }
-                _ => {}
+                None => {}
+            }
+        }
+    }
+
+    /// Any key may stand in a mapping whose fields are not declared, such as `tags`. But a block under
+    /// the name of one of `level`'s own fields has slipped in from there.
+    fn look_inside(&mut self, value: &Value<'_>, level: &Level) {
+        for entry in value.items().iter().flat_map(Value::entries) {
+            let is_block = match entry.value().data() {
+                Data::List(_) | Data::Table(_) => true,
+                Data::String(text) | Data::Partial(text) => text.contains('\n'),
+                _ => false,
+            };
+            if is_block
+                && level.is_home_of(entry.key().as_str())
+                && self.reported.insert(entry.key().span())
+            {
+                self.faults.push(unknown_field(&rules::UNKNOWN_FIELD, entry).help(ONE_LEVEL_UP));
             }
         }
     }

@@ -42,8 +42,8 @@ impl Field {
 
     /// An object's `metadata`, which reaches no node.
     #[rustfmt::skip]
-    pub const METADATA: Self = Self::new(&["metadata"]).ignored().of(&[Self::new(&[
-        "name", "generateName", "namespace", "labels", "annotations", "uid", "resourceVersion", "generation",
+    pub const METADATA: Self = Self::new(&["metadata"]).ignored().of(&[Self::new(&["name", "namespace"]), Self::new(&[
+        "generateName", "labels", "annotations", "uid", "resourceVersion", "generation",
         "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "ownerReferences", "finalizers",
         "managedFields", "selfLink",
     ]).only_tolerated()]);

@@ -60,7 +60,10 @@ impl<'a> Cluster<'a> {
         }
 
         let mut diagnostics = reader.fields.finish("", found.object.value);
-        diagnostics.absorb(found.unknown_fields.clone());
+        let its_datacenter = datacenter.as_ref().and_then(|reference| reference.target.ok());
+        for found in its_datacenter.into_iter().chain([found]) {
+            diagnostics.absorb(found.unknown_fields.clone());
+        }
         let mut cluster =
             Self { found, provider, os: System::Unknown, datacenter, groups, diagnostics };
         cluster.os = cluster.find_os();

@@ -32,6 +32,7 @@ pub(crate) fn respell<'d>(cx: Context<'_>, object: Object<'d>) -> Respelled<'d> 
         _ => Strangers::Kept,
     };
     decode(&mut fields, &mut value, schema::of(object.kind), strangers);
+    fields.check_placement(&value, schema::of(object.kind));
     let mut diagnostics = fields.finish("", object.value);
     if drops_unknown {
         let faults = diagnostics.faults.into_iter();

@@ -40,10 +40,13 @@ macro_rules! object {
 
 /// What counts here does so for the control plane only.
 const CLUSTER: Field = object![
-    Field::new(&["identityProviderRefs", "podIamConfig", "etcdEncryption"]).counts(),
+    Field::new(&["identityProviderRefs"]).of(REFERENCE).counts(),
+    Field::new(&["podIamConfig"]).of(&[Field::new(&["serviceAccountIssuer"])]).counts(),
+    Field::new(&["etcdEncryption"]).counts(),
     Field::new(&["bundlesRef", "eksaVersion"]).then(ANOTHER_BUNDLE),
     // These reach no machine.
-    Field::new(&["gitOpsRef", "packages", "machineHealthCheck", "licenseToken"]).ignored(),
+    Field::new(&["gitOpsRef"]).of(REFERENCE).ignored(),
+    Field::new(&["packages", "machineHealthCheck", "licenseToken"]).ignored(),
     Field::new(&["clusterNetwork"]).of(NETWORK),
     Field::new(&["controlPlaneConfiguration"]).of(CONTROL_PLANE),
     Field::new(&["datacenterRef"]).of(REFERENCE),
@@ -100,8 +103,9 @@ pub(crate) const WORKERS: &[Field] = &[
 ];
 const TAINTS: Field =
     Field::new(&["taints"]).of(&[Field::new(&["key", "value", "effect", "timeAdded"])]);
-const KUBELET: Field = Field::new(&[KUBELET_FIELD]).of(KUBERNETES).ignored();
-const KUBERNETES: &[Field] = &[Field::new(&kubelet::FIELD_NAMES)];
+const KUBELET: Field =
+    Field::new(&[KUBELET_FIELD]).of(&[Field::HEADER.only_tolerated(), KUBERNETES]).ignored();
+const KUBERNETES: Field = Field::new(&kubelet::FIELD_NAMES);
 /// What counts is the machine config that it leads to.
 const MACHINE_GROUP: Field = Field::new(&["machineGroupRef"]).of(REFERENCE).ignored();
 /// These say how many machines there are and how they are looked after, and not what each is.
@@ -149,7 +153,7 @@ const HOST: Field = Field::new(&["hostOSConfiguration"]).ignored().of(&[
     Field::new(&["bottlerocketConfiguration"]).of(&[
         Field::new(&["boot"]).of(&[Field::new(&["bootKernelParameters"])]),
         Field::new(&["kernel"]).of(&[Field::new(&["sysctlSettings"])]),
-        Field::new(&["kubernetes"]).of(KUBERNETES),
+        Field::new(&["kubernetes"]).of(&[KUBERNETES]),
     ]),
     Field::new(&["certBundles"]).of(&[Field::new(&["name", "data"])]),
     Field::new(&["ntpConfiguration"]).of(&[Field::new(&["servers"])]),

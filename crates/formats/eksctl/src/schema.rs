@@ -67,11 +67,11 @@ pub(crate) const CONFIG: Field = Field::root(&[
         "accessConfig", "addons", "addonsConfig", "cloudWatch", "controlPlaneScalingConfig", "deletionProtection",
         "fargateProfiles", "gitops", "iam", "iamIdentityMappings", "identityProviders", "karpenter", "secretsEncryption",
         "upgradePolicy", "zonalShiftConfig",
-    ]).ignored(),
+    ]).only_tolerated().ignored(),
     Field::new(&[
         "autoModeConfig", "availabilityZones", "kubernetesNetworkConfig", "localZones", "outpost", "privateCluster",
         "remoteNetworkConfig", "vpc",
-    ]),
+    ]).only_tolerated(),
 ]).when_empty(Empty::IsAbsent);
 
 /// The fields of any group, and then these.

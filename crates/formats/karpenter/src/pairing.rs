@@ -4,11 +4,15 @@ use std::collections::{HashMap, HashSet};
 
 use touchpaper_core::{Fault, Shown, Text, Unknown, Value};
 use touchpaper_fleet::{Diagnostics, Digest, System};
-use touchpaper_format::{Context, Nearest, ObjectName, in_likest_environment, manifest::Object};
+use touchpaper_format::{
+    Context, Nearest, ObjectName, in_likest_environment,
+    manifest::{Fields, Object},
+};
 
 use crate::{
     class::Class,
     rules::{AMBIGUOUS_CLASS, REFUSES},
+    schema,
 };
 
 pub(crate) const CLASS: &str = "EC2NodeClass";
@@ -29,11 +33,19 @@ pub(crate) fn pair<'d>(
     classes: &[Class<'d>],
     pools: impl Iterator<Item = Object<'d>>,
 ) -> (Vec<Vec<Object<'d>>>, Diagnostics) {
-    let index = Classes::new(cx, classes);
+    let (index, has_ours) = (Classes::new(cx, classes), classes.iter().any(Class::is_ours));
     let (mut pools_of_each, mut diagnostics) =
         (vec![Vec::new(); classes.len()], Diagnostics::default());
     for pool in pools.take_while(|_| !cx.budget.is_overrun()) {
-        let Some(reference) = class_reference(pool) else { continue };
+        let Some(reference) = class_reference(pool) else {
+            if has_ours && pool.value.find(REFERENCE).is_none() {
+                // The reference itself may stand one level off.
+                let mut fields = Fields::new(cx.sources);
+                fields.check_placement(pool.value, &schema::POOL);
+                diagnostics.absorb(fields.finish("", pool.value).in_environment(pool.environment));
+            }
+            continue;
+        };
         match index.meant_by(pool, &reference) {
             Ok(meant) => meant.into_iter().for_each(|class| pools_of_each[class].push(pool)),
             Err(found) => diagnostics.absorb(found.in_environment(pool.environment)),

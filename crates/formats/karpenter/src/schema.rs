@@ -108,7 +108,8 @@ const POOL_SPEC: &[Field] = &[
 ];
 
 const DISRUPTION: &[Field] = &[
-    Field::new(&["budgets", "consolidateAfter", "consolidationPolicy"]),
+    Field::new(&["consolidateAfter", "consolidationPolicy"]),
+    Field::new(&["budgets"]).of(&[Field::new(&["nodes", "schedule", "duration", "reasons"])]),
     // In `v1beta1`.
     Field::new(&["expireAfter"]).only_tolerated(),
 ];

@@ -1,9 +1,13 @@
 //! The MachineDeployments that make machines from each KubeadmConfigTemplate.
 
 use touchpaper_core::Value;
-use touchpaper_format::{Context, Nearest, ObjectName, manifest::Object};
+use touchpaper_fleet::Diagnostics;
+use touchpaper_format::{
+    Context, Nearest, ObjectName,
+    manifest::{Fields, Object},
+};
 
-use crate::schema::TEMPLATE_KIND;
+use crate::schema::{DEPLOYMENT, TEMPLATE_KIND};
 
 pub(crate) const KIND: &str = "MachineDeployment";
 
@@ -34,6 +38,13 @@ pub(crate) fn of_each<'d>(cx: Context<'_>, objects: &[Object<'d>]) -> Vec<Vec<Ob
         }
     }
     users
+}
+
+/// Reports the fields of `deployment` that stand one level off.
+pub(crate) fn check(cx: Context<'_>, deployment: Object<'_>) -> Diagnostics {
+    let mut fields = Fields::new(cx.sources);
+    fields.check_placement(deployment.value, &DEPLOYMENT);
+    fields.finish("", deployment.value).in_environment(deployment.environment)
 }
 
 fn template_name(deployment: &Value<'_>) -> Option<ObjectName> {

@@ -44,7 +44,14 @@ fn describe<'d>(cx: Context<'d>, objects: &[Object<'d>]) -> Description<'d> {
     let configs = objects.iter().zip(deployments::of_each(cx, objects));
     let configs = configs.filter(|(object, _)| object.kind != deployments::KIND);
     let within_budget = configs.take_while(|_| !cx.budget.is_overrun());
-    within_budget.map(|(config, users)| describe_config(cx, *config, &users)).collect()
+    let mut description: Description<'d> =
+        within_budget.map(|(config, users)| describe_config(cx, *config, &users)).collect();
+    if description.groups.iter().any(|group| group.image.system == System::Bottlerocket) {
+        for deployment in objects.iter().filter(|object| object.kind == deployments::KIND) {
+            description.diagnostics.absorb(deployments::check(cx, *deployment));
+        }
+    }
+    description
 }
 
 /// A group for each role of `config`, and for each of the `deployments` that use it.
@@ -160,7 +167,7 @@ fn cannot_join(config: Object<'_>, spec: Map<'_>) -> Fault {
         .if_complete()
 }
 
-/// Without `format` it is not Bottlerocket's, unless that stands one level off.
+/// Without `format` it is not Bottlerocket's, unless that or a mapping above it stands one level off.
 fn misplaced_format(cx: Context<'_>, object: Object<'_>, path: &str) -> Diagnostics {
     let mut fields = Fields::new(cx.sources);
     let above =
@@ -171,7 +178,16 @@ fn misplaced_format(cx: Context<'_>, object: Object<'_>, path: &str) -> Diagnost
             fields.misplaced(Map(Some(near)), &["format"], path);
         }
     }
+    if chooses_bottlerocket(object.value) {
+        fields.check_placement(object.value, schema::of(object));
+    }
     fields.finish("", object.value)
+}
+
+/// Whether `format: bottlerocket` stands anywhere in `value`.
+fn chooses_bottlerocket(value: &Value<'_>) -> bool {
+    value.get("format").and_then(Value::as_str) == Some("bottlerocket")
+        || value.entries().any(|entry| chooses_bottlerocket(entry.value()))
 }
 
 /// EKS Anywhere takes the mirror's credentials from a Secret, which is not read here.

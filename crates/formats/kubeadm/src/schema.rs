@@ -72,27 +72,28 @@ const CONTROL_PLANE: Field = object!(&[
 ]);
 
 pub(crate) const DEPLOYMENT: Field = object!(&[
-    Field::new(&["template"]).of(&[
-        Field::METADATA,
-        Field::new(&["spec"]).of(&[
-            VERSION,
-            INFRASTRUCTURE,
-            DELETION,
-            Field::new(&["failureDomain"]).then(ROLLS_OUT),
-            Field::new(&["bootstrap"])
-                .of(&[Field::new(&["configRef"]).of(REFERENCE)])
-                .then(ROLLS_OUT),
-        ]),
-    ]),
+    Field::new(&["template"]).of(&[Field::METADATA, Field::new(&["spec"]).of(MACHINE)]),
+    Field::new(&["clusterName", "selector", "paused"]),
+    Field::new(&["deletion"]).ignored(),
     ROLLOUT,
     ROLLOUT_AFTER,
     UPKEEP,
 ]);
+const MACHINE: &[Field] = &[
+    VERSION,
+    INFRASTRUCTURE,
+    DELETION,
+    Field::new(&["failureDomain"]).then(ROLLS_OUT),
+    Field::new(&["bootstrap"])
+        .of(&[Field::new(&["configRef"]).of(REFERENCE), Field::new(&["dataSecretName"])])
+        .then(ROLLS_OUT),
+    Field::new(&["clusterName", "providerID", "minReadySeconds", "taints"]).only_tolerated(),
+];
 
 const VERSION: Field = Field::new(&["version"]).then(ROLLS_OUT);
 const INFRASTRUCTURE: Field = Field::new(&["infrastructureRef"]).of(REFERENCE).then(ROLLS_OUT);
 const REFERENCE: &[Field] = &[
-    Field::new(&["apiGroup", "kind", "name", "namespace"]).only_tolerated(),
+    Field::new(&["apiGroup", "kind", "name", "namespace"]),
     Field::new(&["apiVersion"]).only_tolerated().ignored(),
 ];
 const ROLLOUT: Field = Field::new(&["rollout"]).of(&[
@@ -190,7 +191,7 @@ const TIMEOUTS: Field = Field::new(&["timeouts"])
 #[rustfmt::skip]
 const REGISTRATION: Field = Field::new(&["nodeRegistration"]).of(&[
     // A control plane without any gets a default one.
-    Field::new(&["taints"]).when_empty(Empty::Counts),
+    Field::new(&["taints"]).when_empty(Empty::Counts).of(&[Field::new(&["key", "value", "effect", "timeAdded"])]),
     Field::new(&["name", "criSocket", "kubeletExtraArgs", "ignorePreflightErrors", "imagePullPolicy", "imagePullSerial"]),
 ]);
 const BOTTLEROCKET: Field = Field::new(&["bottlerocket"]).of(&[

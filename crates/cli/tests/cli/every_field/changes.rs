@@ -8,7 +8,42 @@ use touchpaper::{Compiler, Rollout};
 use super::{Sample, assert_covered};
 
 /// The only fields that may be changed, added to or removed with no verdict.
-const HARMLESS: &[&str] = &[];
+const HARMLESS: &[&str] = &[
+    // Bookkeeping, and what upstream drops or never reads.
+    ".metadata.invented",
+    "EC2NodeClass.spec.amiSelectorTerms.invented",
+    "OIDCConfig.apiVersion",
+    "OIDCConfig.invented",
+    "VSphereMachineConfig.invented",
+    "VSphereMachineConfig.spec.invented",
+    "VSphereMachineConfig.spec.users.invented",
+    "hostOSConfiguration.invented",
+    "ntpConfiguration.invented",
+    "bottlerocketConfiguration.invented",
+    "boot.invented",
+    "kernel.invented",
+    // What is implied without it.
+    "EC2NodeClass.spec.amiFamily",
+    "kubeletConfiguration.kind",
+    "machineGroupRef.kind",
+    // How many nodes there are, and how they are looked after.
+    "controlPlaneConfiguration.count",
+    "workerNodeGroupConfigurations.count",
+    "nodeGroups.desiredCapacity",
+    "nodeGroups.maxSize",
+    "nodeGroups.minSize",
+    "managedNodeGroups.updateConfig",
+    ".spec.replicas",
+    "NodePool.spec.disruption",
+    "NodePool.spec.limits",
+    "NodePool.spec.weight",
+    "rollout.strategy",
+    // What reaches no Bottlerocket node.
+    "Cluster.spec.gitOpsRef",
+    "ClusterConfig.addons",
+    "clusterConfiguration.dns",
+    "proxyConfiguration.httpProxy",
+];
 
 /// Each is a small change to `value`.
 fn variations(value: &Json) -> Vec<Json> {

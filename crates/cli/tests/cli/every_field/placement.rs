@@ -7,7 +7,30 @@ use touchpaper::Compiler;
 use super::{Mapping, Sample, assert_covered};
 
 /// The moves that need no finding.
-const SILENT: &[&str] = &[];
+const SILENT: &[&str] = &[
+    // The field is valid in both places.
+    "kubernetesVersion into Cluster.spec.workerNodeGroupConfigurations;",
+    "volumeName into ClusterConfig.nodeGroups;",
+    "into ClusterConfig.nodeGroups.additionalVolumes;",
+    "nodeGroups.iam into ClusterConfig;",
+    "EC2NodeClass.spec.tags into",
+    "infrastructureRef into KubeadmControlPlane.spec.machineTemplate;",
+    "rollout.strategy into KubeadmControlPlane.spec;",
+    // It is another program's, and has nothing to do with the user data.
+    "ClusterConfig.addons into",
+    "ClusterConfig.vpc into",
+    "ClusterConfig.vpc.cidr into",
+    "apiServer.certSANs into",
+    "into KubeadmControlPlane.spec.rollout.strategy;",
+    "rollout.strategy.type into",
+    "OIDCConfig.",
+    "VSphereDatacenterConfig.spec.network into",
+];
+
+/// Whether its keys are the user's to choose.
+fn takes_any_key(mapping: &Mapping) -> bool {
+    [".labels", ".annotations", ".tags", ".limits"].iter().any(|name| mapping.name.ends_with(name))
+}
 
 /// Whether `inner` is the value of a field of `outer`, or an item of one.
 fn is_directly_in(inner: &Mapping, outer: &Mapping) -> bool {
@@ -36,7 +59,9 @@ fn each_field_is_reported_one_level_up_and_one_level_down() {
                     format!("{}/", to.pointer).starts_with(&format!("{}/{key}/", from.pointer));
                 let names_object =
                     !from.name.contains('.') && ["apiVersion", "kind"].contains(&key.as_str());
-                if holds_target || names_object || to.fields.contains_key(key) {
+                let is_scalar = !value.is_object() && !value.is_array() && key != "userData";
+                let is_users_own = takes_any_key(from) || takes_any_key(to) && is_scalar;
+                if holds_target || is_users_own || names_object || to.fields.contains_key(key) {
                     continue;
                 }
                 let moved =

@@ -16,7 +16,7 @@ fn pages() -> Vec<PathBuf> {
     all.filter(has_recipe).chain(["../../README.md".into()]).collect()
 }
 
-/// The files that the pages use without showing them.
+/// The files that the pages use without showing them. Each comes with the first step that names it.
 const UNSHOWN: [(&str, &str); 2] = [
     ("plan.json", include_str!("../../../../conformance/cases/plans/only-bytes-differ/plan.json")),
     (
@@ -39,9 +39,8 @@ fn each_recipe_prints_what_its_page_shows() {
     let mut failures = Vec::new();
     for page in pages() {
         let text = fs::read_to_string(&page).unwrap();
-        let used: Vec<_> = UNSHOWN.into_iter().filter(|(name, _)| text.contains(name)).collect();
         let sandbox =
-            if page.ends_with("README.md") { Sandbox::monorepo() } else { Sandbox::with(&used) };
+            if page.ends_with("README.md") { Sandbox::monorepo() } else { Sandbox::with(&[]) };
         let blocks = text.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
         let steps: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
         assert!(!steps.is_empty(), "{} has no recipe", page.display());
@@ -50,6 +49,14 @@ fn each_recipe_prints_what_its_page_shows() {
             if let Some(name) = command.strip_prefix("cat ") {
                 sandbox.write(name, format!("{}\n", shown.trim_end()));
             } else {
+                for (name, text) in UNSHOWN {
+                    if step.contains(name)
+                        && !sandbox.path(name).exists()
+                        && !page.ends_with("README.md")
+                    {
+                        sandbox.write(name, text);
+                    }
+                }
                 let ran = sandbox.shell(&format!("{PRELUDE}{command}"));
                 if ran.stdout.trim_end() != shown.trim_end() {
                     failures.push(format!(

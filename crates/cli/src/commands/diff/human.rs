@@ -1,6 +1,9 @@
 //! A difference, for a terminal.
 
-use std::io::{self, Write};
+use std::{
+    collections::BTreeSet,
+    io::{self, Write},
+};
 
 use touchpaper::{Change, ChangeKind, DefaultChange, Diff, NodeDiff, Upgrade};
 use touchpaper_core::one_line;
@@ -19,9 +22,8 @@ pub(super) fn write(out: &mut dyn Write, diff: &Diff) -> io::Result<()> {
         lines.extend(described.map(|line| format!("{indentation}{line}")));
         paragraphs.push(lines);
     }
-    let late = words::decided_at_launch(&touched).into_iter();
-    let late = late.map(|key| format!("? {key}: decided at launch"));
-    paragraphs.push(late.chain(words::untouched(diff)).collect());
+    let late = decided_at_launch(&touched);
+    paragraphs.push(late.into_iter().chain(words::untouched(diff)).collect());
 
     for (index, lines) in paragraphs.iter().filter(|lines| !lines.is_empty()).enumerate() {
         if index > 0 {
@@ -30,6 +32,13 @@ pub(super) fn write(out: &mut dyn Write, diff: &Diff) -> io::Result<()> {
         lines.iter().try_for_each(|line| output::write_line(out, &one_line(line)))?;
     }
     Ok(())
+}
+
+/// The settings that any of `nodes` leaves until launch, by their short names.
+fn decided_at_launch(nodes: &[&NodeDiff]) -> Option<String> {
+    let keys = nodes.iter().flat_map(|node| node.decided_at_launch());
+    let names: BTreeSet<&str> = keys.map(|key| key.splitn(3, '.').last().unwrap_or(key)).collect();
+    (!names.is_empty()).then(|| format!("Decided at launch: {}.", Vec::from_iter(names).join(", ")))
 }
 
 fn describe(node: &NodeDiff) -> Vec<String> {

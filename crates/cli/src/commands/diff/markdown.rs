@@ -24,13 +24,7 @@ const LEFT_OUT: &str = "Some details did not fit here. `touchpaper diff` prints 
 pub(super) fn write(out: &mut dyn Write, diff: &Diff) -> io::Result<()> {
     let touched = words::touched(diff);
     let start = format!("### {}\n\n{}{}", words::headline(diff), not_compared(diff), errors(diff));
-    let late = words::decided_at_launch(&touched).into_iter();
-    let late = list(late.map(code), LIST_BYTES);
-    let mut end = String::new();
-    if !late.is_empty() {
-        end = format!("<details><summary>Decided at launch</summary>\n\n{late}</details>\n\n");
-    }
-    end.extend(words::untouched(diff).map(|sentences| sentences + "\n"));
+    let end = words::untouched(diff).unwrap_or_default();
 
     let groups = groups(
         &touched,

@@ -129,8 +129,3 @@ pub(super) fn finding(finding: &Finding) -> String {
     let key = finding.key().map(|key| format!(" {key}")).unwrap_or_default();
     format!("{}[{}]{key}: {}", finding.severity(), finding.code(), finding.statement())
 }
-
-/// The settings that any of `nodes` leaves until launch.
-pub(super) fn decided_at_launch<'d>(nodes: &[&'d NodeDiff]) -> BTreeSet<&'d str> {
-    nodes.iter().flat_map(|node| node.decided_at_launch()).collect()
-}

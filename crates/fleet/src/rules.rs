@@ -188,13 +188,19 @@ pub static NO_SUCH_IMAGE: Rule = Rule::error(
     "no-such-image",
     Stage::Delivery,
     "The input pins a release that has no image for the variant, so nothing launches. If you build \
-     an image of your own, allow this code.",
+     an image of your own, allow this code. A NodeSpec's `target` launches nothing, so there this is a warning.",
 )
 .examples(
-    nodespec!("target: {variant: aws-k8s-1.35, osVersion: 1.50.0}\n"),
-    nodespec!("target: {variant: aws-k8s-1.35, osVersion: 1.53.0}\n"),
+    node_class!(
+        "  amiFamily: Bottlerocket\n",
+        "  amiSelectorTerms: [{ssmParameter: /aws/service/bottlerocket/aws-k8s-1.35/x86_64/1.50.0/image_id}]\n"
+    ),
+    node_class!(
+        "  amiFamily: Bottlerocket\n",
+        "  amiSelectorTerms: [{ssmParameter: /aws/service/bottlerocket/aws-k8s-1.35/x86_64/1.53.0/image_id}]\n"
+    ),
 )
-.in_file("node.yaml");
+.in_file("nodeclass.yaml");
 
 /// A template left something behind.
 pub static UNFILLED_PLACEHOLDER: Rule = Rule::error(

@@ -1,6 +1,6 @@
 //! Holds one alternative of a group to the rules of a launch, the model and every section.
 
-use touchpaper_core::{Budget, Fault, Gzip, Node, Rule, Table, rules};
+use touchpaper_core::{Budget, Fault, Gzip, Node, Rule, Severity, Table, rules};
 
 use super::{Engine, JudgedGroup, placeholders};
 use crate::{
@@ -141,7 +141,10 @@ fn check_published(group: &JudgedGroup) -> Diagnostics {
         if group.image.target.stated_release() == Some(group.target.release()) {
             let fault =
                 Fault::new(&NO_SUCH_IMAGE, group.image.span.or(group.span), missing.to_string());
-            diagnostics.report(fault.help(missing.help()));
+            // An input that delivers nothing only says what to check against, and pins no launch.
+            let is_launched = group.delivery.by.is_some();
+            let severity = if is_launched { Severity::Error } else { Severity::Warning };
+            diagnostics.report(fault.help(missing.help()).severity(severity));
         } else {
             diagnostics.note(missing.to_string());
         }

@@ -34,11 +34,12 @@ fn write_heading(out: &mut dyn Write, group: &GroupDetails) -> io::Result<()> {
         Some(release) => release.to_owned(),
         None => format!("not known; shown for {}", summary.release_in_effect()),
     };
+    let variant = summary.variant().unwrap_or("not known; --variant adds the defaults of one");
     let facts = [
         ("environment", summary.environment().map(str::to_owned)),
         ("place", summary.place().map(place)),
         ("launcher", Some(summary.launcher().to_owned())),
-        ("variant", Some(summary.variant().unwrap_or("not known").to_owned())),
+        ("variant", Some(variant.to_owned())),
         ("release", Some(release)),
     ];
     let known = facts.into_iter().filter_map(|(label, fact)| Some(vec![label.to_owned(), fact?]));

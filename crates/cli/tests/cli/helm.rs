@@ -322,3 +322,26 @@ fn diff_doubts_an_unknown_only_if_what_it_is_computed_from_changes() {
         );
     }
 }
+
+#[test]
+fn of_a_repeated_key_the_last_counts() {
+    let sandbox = chart(&format!("  userData: not TOML\n{REGISTRY_QPS}5\n"), &[]);
+    assert_eq!(sandbox.findings(""), ["chart/templates/class.yaml:7 duplicate-key"]);
+    sandbox.run("check").ends(0, "1 warning");
+}
+
+#[test]
+fn an_empty_default_is_a_fault_only_where_values_should_have_replaced_it() {
+    for (spec, values) in [
+        (format!("{REGISTRY_QPS}{{{{ .Values.a }}}}\n"), "a: ''\n"),
+        (
+            "  subnetSelectorTerms: {{- toYaml .Values.a | nindent 2 }}\n  role: a\n".into(),
+            "a: []\n",
+        ),
+    ] {
+        let sandbox = chart(&spec, &[(VALUES, values)]);
+        sandbox.run("check").ends(0, "1 place not checked");
+        sandbox.write("chart/values-prod.yaml", "b: 1\n");
+        sandbox.run("check").ends(1, "syntax-error");
+    }
+}

@@ -1,6 +1,6 @@
 //! One manifest after parsing, and what is to be said where it could not be read.
 
-use touchpaper_core::{Data, Source, Sources, Span, Value, rules};
+use touchpaper_core::{Data, Severity, Source, Sources, Span, Value, rules};
 use touchpaper_fleet::{Diagnostics, Digest, signs};
 use touchpaper_syntax::{
     template::{GAP, Part, Rendering},
@@ -26,7 +26,11 @@ pub(crate) struct Parsed<'s> {
 
 impl<'s> Parsed<'s> {
     pub(crate) fn text(cx: Context<'_>, manifest: &'s Manifest<'s>, source: Source<'s>) -> Self {
-        let (stream, text) = (yaml::parse(cx.sources, source), source.text());
+        let parse = if manifest.keeps_last_key { yaml::parse_keeping_last } else { yaml::parse };
+        let (mut stream, text) = (parse(cx.sources, source), source.text());
+        stream
+            .faults
+            .extend(stream.repeats.drain(..).map(|fault| fault.severity(Severity::Warning)));
         let is_broken = !stream.faults.is_empty();
         let is_ours = is_broken && recognise::is_our_manifest(cx.formats.kinds(), text);
         let may_be_ours = || {

@@ -10,6 +10,8 @@ pub struct Manifest<'s> {
     pub(crate) content: Content<'s>,
     /// When it is a fault that it cannot be read.
     pub strictness: Strictness,
+    /// Whether its program takes the last value of a repeated key, which is then only a warning.
+    pub keeps_last_key: bool,
     /// What is done with it.
     pub used_as: Use,
     /// Where it is deployed.
@@ -80,6 +82,7 @@ impl<'s> Manifest<'s> {
         Self {
             content,
             strictness,
+            keeps_last_key: false,
             used_as: Use::Whole,
             environment: None,
             condition: None,

@@ -5,7 +5,10 @@ use std::cell::Cell;
 use touchpaper_core::{Fault, Fingerprint, Span, Unknown, Value, without_byte_order_mark};
 use touchpaper_files::path;
 use touchpaper_fleet::{Diagnostics, signs};
-use touchpaper_format::{Context, Description, manifest::Manifest};
+use touchpaper_format::{
+    Context, Description,
+    manifest::{Manifest, Strictness},
+};
 use touchpaper_lang_helm::{Chart, Failure, Rendered, has_string};
 use touchpaper_syntax::template;
 
@@ -56,10 +59,8 @@ impl<'s> Opened<'s> {
             if !chart.may_print_wanted(&release.values) && !(gives_signs && values == Values::All) {
                 continue;
             }
-            if values == Values::Guessed
-                && release.values.is_empty()
-                && !cx.options.defaults_are_values
-            {
+            let has_only_defaults = values == Values::Guessed && release.values.is_empty();
+            if has_only_defaults && !cx.options.defaults_are_values {
                 release.needs_value = Some(needs_value);
             }
             let rendered = chart.render(cx.files, cx.budget, &release);
@@ -76,7 +77,7 @@ impl<'s> Opened<'s> {
                     .diagnostics
                     .absorb(diagnostics.in_environment(deployment.environment.as_ref()));
             }
-            description.absorb(manifests(cx, deployment, rendered));
+            description.absorb(manifests(cx, deployment, rendered, has_only_defaults));
         }
         if leftovers.has_releases() && !self.is_explored.replace(true) {
             // A template that is not run can print nothing about a node, so it needs no check either.
@@ -99,10 +100,20 @@ fn needs_value(line: &str) -> bool {
     (line.ends_with(['"', '@']) || line.ends_with("= ")) && !line.contains("userData")
 }
 
+/// A list's items may stand as far left as its key, and `[]` may not. Such a default is meant to be replaced.
+fn has_empty_list_at_margin(text: &str) -> bool {
+    let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '-']).len();
+    lines
+        .windows(2)
+        .any(|pair| matches!(pair[1].trim(), "[]" | "null") && indent(pair[1]) <= indent(pair[0]))
+}
+
 fn manifests<'a>(
     cx: Context<'a>,
     deployment: &Deployment<'_>,
     rendered: Rendered,
+    has_only_defaults: bool,
 ) -> Description<'a> {
     let mut description = Description::default();
     deployment.files().for_each(|name| cx.files.mark_judged(name));
@@ -120,9 +131,15 @@ fn manifests<'a>(
         }
     }
     for output in rendered.outputs {
+        let lacks_list =
+            has_only_defaults && has_empty_list_at_margin(&template::outline(&output.parts));
         let manifest = Manifest::template(printed::prepare(cx, output));
         let mut manifest = manifest.in_environment(deployment.environment.as_ref());
         manifest.condition = deployment.condition;
+        manifest.keeps_last_key = true;
+        if lacks_list {
+            manifest.strictness = Strictness::Never;
+        }
         description.manifests.push(manifest);
     }
     description

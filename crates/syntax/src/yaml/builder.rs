@@ -181,17 +181,24 @@ impl<'r, 's> Builder<'r, 's> {
     }
 
     fn repeated(&mut self, first: &mut Entry<'s>, second: &mut Entry<'s>) {
-        if self.keeps_last {
-            std::mem::swap(first, second);
-        } else if let Some(key) = second.name() {
-            self.sources.conceal(second.value().span());
+        if let Some(key) = second.name() {
+            self.sources.conceal(if self.keeps_last {
+                first.value().span()
+            } else {
+                second.value().span()
+            });
             let fault = Fault::new(
                 &rules::DUPLICATE_KEY,
                 second.key().span(),
                 format!("the key {} is repeated", Shown(key)),
             );
             let fault = fault.key(key).related(first.key().span(), "it is first set");
-            self.stream.faults.push(fault.help("keep one of the two, or merge them"));
+            let faults =
+                if self.keeps_last { &mut self.stream.repeats } else { &mut self.stream.faults };
+            faults.push(fault.help("keep one of the two, or merge them"));
+        }
+        if self.keeps_last {
+            std::mem::swap(first, second);
         }
     }
 

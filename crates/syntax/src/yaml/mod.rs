@@ -20,6 +20,8 @@ pub struct Stream<'s> {
     pub documents: Vec<Value<'s>>,
     /// Repeated keys, and whatever stopped the reading.
     pub faults: Vec<Fault>,
+    /// The repeated keys, if the [last value counts](parse_keeping_last). They are then not among the faults.
+    pub repeats: Vec<Fault>,
     /// The keys of the first document that take the place of one from `<<`. Strict readers refuse them.
     pub overrides: Vec<Text<'s>>,
     /// How many values it expands to.

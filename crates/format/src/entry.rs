@@ -33,6 +33,9 @@ pub struct Entry {
     pub calls: Vec<String>,
     /// Those of its calls, at any depth, that certainly lead to no signs. The project fills this in.
     pub calls_without_signs: BTreeSet<String>,
+    /// If nothing that the project has surveyed gives it signs, the other calls at any depth that
+    /// could. The project fills this in, and looks at them before it has the entry evaluated.
+    pub unsurveyed_calls: BTreeSet<String>,
     /// The ways in which it is deployed. Those that `touchpaper.toml` names take the place of these.
     /// If there are none, its format may yet find some while it evaluates.
     pub environments: Vec<Environment>,

@@ -114,7 +114,8 @@ impl<'s> Root<'_, 's> {
             |search| {
                 let mut top_level = search.evaluator.top_level();
                 top_level.fields.extend(search.evaluator.assigned().fields.clone());
-                unfollowed::note_file(search, file, &top_level);
+                let deploys_ours = environments::deploys_ours(self.cx, self.entry, file);
+                unfollowed::note_file(search, file, &top_level, deploys_ours);
                 search.evaluator.visit_all();
                 stray::add(search, &top_level);
             },

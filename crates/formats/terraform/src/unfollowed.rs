@@ -34,10 +34,17 @@ pub(crate) fn note_call(search: &mut Search<'_, '_>, call: &Instance) {
 }
 
 /// Lists Terragrunt's file or a variable file that no root takes, if it has something of Bottlerocket's.
-pub(crate) fn note_file<'s>(search: &mut Search<'_, 's>, file: Source<'s>, top_level: &Object<'s>) {
+pub(crate) fn note_file<'s>(
+    search: &mut Search<'_, 's>,
+    file: Source<'s>,
+    top_level: &Object<'s>,
+    deploys_ours: bool,
+) {
     let locals = search.evaluator.locals();
     let values = top_level.fields.values().chain(locals.iter().map(|(_, field)| field));
-    let Some(first) = values.into_iter().find(|field| has_signs(search, &field.value)) else {
+    let inputs = top_level.fields.get("inputs").filter(|_| deploys_ours);
+    let Some(first) = inputs.or(values.into_iter().find(|field| has_signs(search, &field.value)))
+    else {
         return;
     };
     let unknown = if file.name().ends_with(".hcl") {

@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use touchpaper_core::{Budget, Finding, NotChecked, Sources, Stage, conceal};
-use touchpaper_files::{Dependencies, Reader};
+use touchpaper_files::{Dependencies, Reader, Unreadable, path::base_name};
 use touchpaper_fleet::{
     Engine, JudgedGroup, Judgement, NodeGroup, System, UserData,
     engine::{explain_unfilled, name_uses_of_lines},
+    signs,
 };
-use touchpaper_format::{Context, Description, File, Reference, References, read};
+use touchpaper_format::{
+    Context, Description, Entry, File, Reference, References, read, recognise::is_candidate,
+};
 use touchpaper_syntax::template::Part;
 
 use super::{
@@ -169,7 +172,7 @@ fn describe<'s>(cx: Context<'s>, tasks: &[Task]) -> (Description<'s>, Vec<File<'
             Task::Entry(owner, entry) if *owner == position => Some(entry),
             _ => None,
         });
-        let entries: Vec<_> = own.collect();
+        let entries: Vec<_> = own.filter(|entry| is_worth_evaluating(cx, entry)).collect();
         if let Some(files) = format.by_name.filter(|_| !entries.is_empty()) {
             description.absorb((files.describe)(cx, &entries));
         }
@@ -185,6 +188,27 @@ fn describe<'s>(cx: Context<'s>, tasks: &[Task]) -> (Description<'s>, Vec<File<'
         merge_into_first(cx, &mut description.groups);
     }
     (description, yaml_files)
+}
+
+/// Most calls that were not surveyed are archives, keys, or strings that only look like paths. They
+/// are read here, so that the job runs again if one of them changes.
+fn is_worth_evaluating(cx: Context<'_>, entry: &Entry) -> bool {
+    let may_have_signs = |name: &String| match cx.files.text(name) {
+        Ok(file) => {
+            is_candidate(FORMATS, base_name(name))
+                || signs::mentions_bottlerocket(file.text())
+                || signs::mentions_settings(cx.registry, file.text())
+        }
+        Err(Unreadable::Missing) => false,
+        Err(_) => is_candidate(FORMATS, base_name(name)),
+    };
+    let leads_to_signs = |call: &String| {
+        if !cx.files.is_folder(call) {
+            return may_have_signs(call);
+        }
+        !cx.files.folders_in(call).is_empty() || cx.files.files_in(call).iter().any(may_have_signs)
+    };
+    entry.unsurveyed_calls.is_empty() || entry.unsurveyed_calls.iter().any(leads_to_signs)
 }
 
 /// Makes each group's text a later source of the first group's user data.

@@ -50,6 +50,9 @@ pub(super) struct Entries {
     /// For each, the positions of those that it calls.
     callees: Vec<Vec<usize>>,
     has_signs: Vec<bool>,
+    /// Likewise, without counting what has not been surveyed.
+    has_seen_signs: Vec<bool>,
+    unsurveyed: HashSet<String>,
     /// The calls that certainly lead to no signs.
     calls_without_signs: HashSet<String>,
 }
@@ -66,10 +69,13 @@ impl Entries {
             tasks.iter().map(|task| task.calls().iter().flat_map(called).collect()).collect();
 
         // What has not been surveyed may hold anything.
-        let mut lacks_signs = HashMap::<&str, bool>::new();
+        let (mut lacks_signs, mut unsurveyed) = (HashMap::<&str, bool>::new(), HashSet::new());
         for call in tasks.iter().flat_map(Task::calls) {
             lacks_signs.entry(call).or_insert_with(|| {
                 let mut files = survey.at_or_below(call).peekable();
+                if files.peek().is_none() {
+                    unsurveyed.insert(call.clone());
+                }
                 files.peek().is_some() && files.all(|file| !file.has_signs())
             });
         }
@@ -80,15 +86,23 @@ impl Entries {
                     .files()
                     .iter()
                     .any(|file| survey.members.get(file).is_some_and(|file| file.has_signs()))
-                || task.calls().iter().any(|call| !lacks_signs[call.as_str()])
+                || task
+                    .calls()
+                    .iter()
+                    .any(|call| !lacks_signs[call.as_str()] && !unsurveyed.contains(call))
         };
-        let has_signs = spread_to_callers(tasks.iter().map(shows_signs).collect(), &callees);
+        let has_seen_signs = spread_to_callers(tasks.iter().map(shows_signs).collect(), &callees);
+        let may_have_signs = |(task, is_seen): (&Task, &bool)| {
+            *is_seen || task.calls().iter().any(|call| unsurveyed.contains(call))
+        };
+        let has_signs = tasks.iter().zip(&has_seen_signs).map(may_have_signs).collect();
+        let has_signs = spread_to_callers(has_signs, &callees);
         let calls = tasks.iter().flat_map(Task::calls);
         let without_signs = calls.filter(|call| {
             lacks_signs[call.as_str()] && !called(call).any(|callee| has_signs[callee])
         });
         let calls_without_signs = without_signs.cloned().collect();
-        Self { tasks, callees, has_signs, calls_without_signs }
+        Self { tasks, callees, has_signs, has_seen_signs, unsurveyed, calls_without_signs }
     }
 
     /// The positions of those that may have to do with Bottlerocket.
@@ -97,7 +111,10 @@ impl Entries {
     }
 
     pub(super) fn names_with_signs(&self) -> HashSet<String> {
-        self.with_signs().into_iter().map(|position| self.tasks[position].name().to_owned()).collect()
+        self.with_signs()
+            .into_iter()
+            .map(|position| self.tasks[position].name().to_owned())
+            .collect()
     }
 
     pub(super) fn files_of(&self, position: usize) -> &[String] {
@@ -124,9 +141,13 @@ impl Entries {
 
     fn task(&self, position: usize) -> Task {
         let (mut pending, mut seen) = (vec![position], HashSet::from([position]));
-        let mut without_signs = BTreeSet::new();
+        let (mut without_signs, mut unsurveyed) = (BTreeSet::new(), BTreeSet::new());
         while let Some(next) = pending.pop() {
             let calls = self.tasks[next].calls().iter();
+            if !self.has_seen_signs[position] {
+                unsurveyed
+                    .extend(calls.clone().filter(|call| self.unsurveyed.contains(*call)).cloned());
+            }
             without_signs
                 .extend(calls.filter(|call| self.calls_without_signs.contains(*call)).cloned());
             pending.extend(self.callees[next].iter().filter(|callee| seen.insert(**callee)));
@@ -134,6 +155,7 @@ impl Entries {
         let mut task = self.tasks[position].clone();
         if let Task::Entry(_, entry) = &mut task {
             entry.calls_without_signs = without_signs;
+            entry.unsurveyed_calls = unsurveyed;
         }
         task
     }

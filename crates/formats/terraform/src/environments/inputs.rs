@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use touchpaper_core::{Budget, Source};
 use touchpaper_files::path::base_name;
 use touchpaper_fleet::{EnvironmentName, signs::contains};
 use touchpaper_format::{Context, Entry};
 use touchpaper_lang_terraform::{
-    Defaults, Evaluator, Hooks, Inputs, Modules, is_code, variable_files,
+    Defaults, Evaluator, Hooks, Inputs, Modules, is_code, paths, variable_files,
 };
 
-use super::signs;
+use super::{scan, signs};
 
 /// A map with more keys than this is not taken for a list of environments.
 const MOST_WORKSPACES: usize = 64;
@@ -20,6 +21,17 @@ pub(crate) fn enters(cx: Context<'_>, entry: &Entry, folder: &str) -> bool {
         |name: &String| cx.files.text(name).is_ok_and(|file| signs::may_launch(file.text()));
     !entry.calls_without_signs.contains(folder)
         || cx.files.files_in(folder).iter().filter(|name| is_code(name)).any(may_launch)
+}
+
+/// Whether Terragrunt's `file` deploys a local module that has to do with Bottlerocket.
+pub(crate) fn deploys_ours(cx: Context<'_>, entry: &Entry, file: Source<'_>) -> bool {
+    let is_ours = |name: &String| {
+        is_code(name)
+            && cx.files.text(name).is_ok_and(|own| signs::is_plainly_ours(cx.registry, own.text()))
+    };
+    let mut modules =
+        scan::sources(file.text()).filter_map(|source| paths::local_module(&entry.name, source));
+    modules.any(|folder| cx.files.files_in(&folder).iter().any(is_ours))
 }
 
 /// The environments of `entry`, of which there is at least one. The root at the top of a project
@@ -94,8 +106,8 @@ fn workspaces<'s>(
     if !root.files.iter().any(|file| contains(file.text(), ".workspace")) {
         return BTreeSet::new();
     }
-    let hooks = Entering(cx, entry);
-    let mut evaluator = Evaluator::new(modules, root, inputs, cx.budget, &hooks);
+    let (hooks, budget) = (Entering(cx, entry), Budget::default());
+    let mut evaluator = Evaluator::new(modules, root, inputs, &budget, &hooks);
     evaluator.visit_all();
     let found = std::mem::take(&mut evaluator.record.workspaces);
     if found.len() > MOST_WORKSPACES { BTreeSet::new() } else { found }

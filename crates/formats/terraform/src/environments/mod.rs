@@ -9,7 +9,7 @@ mod scan;
 mod signs;
 
 pub(crate) use entries::entries;
-pub(crate) use inputs::{enters, of};
+pub(crate) use inputs::{deploys_ours, enters, of};
 pub(crate) use outline::{outline, owns};
 pub(crate) use signs::shows_signs;
 

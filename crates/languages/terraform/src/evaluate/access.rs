@@ -5,7 +5,7 @@ use std::rc::Rc;
 use touchpaper_core::{Fingerprint, Span};
 use touchpaper_syntax::hcl::Expression;
 
-use super::{evaluator::Evaluator, state::unknown_workspace};
+use super::evaluator::Evaluator;
 use crate::value::{Node, Note, Object, Reference, Shape, Term};
 
 /// A map of up to this many values, indexed by an unknown, gives each as a branch.
@@ -68,24 +68,12 @@ impl<'s> Evaluator<'_, 's> {
         if let Some(name) = self.constant(key) {
             return self.field(base, &name, span);
         }
-        if self.fingerprint(key) == unknown_workspace() {
-            self.note_workspaces(base);
-        }
+        self.note_workspace_keys(base, key);
         let inputs = self.inputs("index", [base, key]);
         self.operate(inputs, |this| match key.shape {
             Shape::Either(..) => this.map(key, span, &mut |this, key| this.index(base, key, span)),
             _ => this.map(base, span, &mut |this, base| this.any_value(base, key, span)),
         })
-    }
-
-    fn note_workspaces(&mut self, map: &Term<'s>) {
-        for way in map.alternatives() {
-            if let Some(map) =
-                way.term.as_object().filter(|_| self.afford(way.term.shape.own_size()))
-            {
-                self.record.workspaces.extend(map.fields.keys().cloned());
-            }
-        }
     }
 
     /// The field or item `name` of `base`, as an expression at `span` would take it.

@@ -61,6 +61,8 @@ pub struct Evaluator<'m, 's> {
     pub(super) hooks: &'m dyn Hooks<'s>,
     budget: &'m Budget,
     pub(super) workspace: Option<String>,
+    /// The unknowns that are the workspace's name, less what stands before and after them there.
+    pub(super) workspace_parts: HashMap<Fingerprint, [String; 2]>,
     pub(super) defaults: Defaults,
     /// What the variable files say. It is open if one of them could not be read.
     pub(super) assigned: Object<'s>,
@@ -102,6 +104,7 @@ impl<'m, 's> Evaluator<'m, 's> {
             hooks,
             budget,
             workspace: inputs.workspace.clone(),
+            workspace_parts: HashMap::new(),
             defaults: inputs.defaults,
             assigned: Object::default(),
             record: Record::default(),

@@ -5,7 +5,7 @@ use std::{collections::HashSet, rc::Rc};
 use touchpaper_core::{
     Fault, Fingerprint, HOLE, Source, Span, Unknown, closest, rules::MISSING_VALUE,
 };
-use touchpaper_files::{Unreadable, path::folder_of};
+use touchpaper_files::Unreadable;
 use touchpaper_syntax::{
     hcl::{self, Segment},
     template::{self, Part},
@@ -14,11 +14,11 @@ use touchpaper_syntax::{
 use super::{
     evaluator::Evaluator,
     record::{ComputedPath, FileUse},
-    state::{Scope, unknown_workspace},
+    state::Scope,
 };
 use crate::{
     code::paths::beside,
-    value::{Node, Object, Shape, Term, parts::OVERHEAD},
+    value::{Node, Object, Shape, Term},
 };
 
 const COMPUTED_PATH: &str = "this file's path is known only when Terraform runs, so it is not read";
@@ -32,7 +32,7 @@ impl<'s> Evaluator<'_, 's> {
     }
 
     /// A path as it is written from the root's folder, with a [`HOLE`] for what is not known.
-    fn written_path(&mut self, path: &Term<'s>) -> Option<String> {
+    pub(super) fn written_path(&mut self, path: &Term<'s>) -> Option<String> {
         let parts = path.as_parts().filter(|_| self.afford(path.size))?;
         if let [Part::Hole(first), rest @ ..] = parts
             && let [start] = self.sources.unknowns_in(*first)[..]
@@ -227,25 +227,6 @@ impl<'s> Evaluator<'_, 's> {
             }
         }
         Ok(file)
-    }
-
-    /// Notes which workspaces have a file, if `path` is like `config/${terraform.workspace}.yaml`.
-    fn note_workspace_files(&mut self, path: &Term<'s>) -> Option<()> {
-        let is_workspace = |part: &Part<'_>| matches!(part, Part::Hole(hole) if self.sources.unknowns_in(*hole).iter().any(|own| own.fingerprint() == unknown_workspace()));
-        path.as_parts()?.iter().find(|part| is_workspace(part))?;
-        let pattern = beside(&self.calls[0].module.folder.clone(), &self.written_path(path)?)?;
-        let (start, end) = pattern.split_once(HOLE)?;
-        let (reader, folder) = (self.modules.reader(), folder_of(start));
-        let (names, end) = match end.split_once('/') {
-            Some((end, _)) => (reader.folders_in(folder), end),
-            None => (reader.files_in(folder), end),
-        };
-        self.afford(names.len() * OVERHEAD).then_some(())?;
-        let workspaces =
-            names.iter().filter_map(|name| name.strip_prefix(start)?.strip_suffix(end));
-        let has_file = |workspace: &&str| reader.is_file(&pattern.replace(HOLE, workspace));
-        self.record.workspaces.extend(workspaces.filter(has_file).map(str::to_owned));
-        Some(())
     }
 
     /// Text with one conditional inside it, as a choice between two texts.

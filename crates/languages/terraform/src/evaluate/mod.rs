@@ -24,6 +24,7 @@ mod templates;
 mod terms;
 mod variables;
 mod visit;
+mod workspaces;
 
 pub use evaluator::{Evaluator, Hooks, NoHooks};
 pub use lifecycle::Move;

@@ -6,10 +6,7 @@ use touchpaper_core::{Fingerprint, Span};
 use touchpaper_files::path;
 use touchpaper_syntax::hcl::Expression;
 
-use super::{
-    evaluator::{Evaluator, IN_CYCLE},
-    state::unknown_workspace,
-};
+use super::evaluator::{Evaluator, IN_CYCLE};
 use crate::{
     code::{Declared, word},
     value::{Shape, Term, parts},
@@ -68,7 +65,7 @@ impl<'m, 's> Evaluator<'m, 's> {
         Some(Term::unknown(span, rest.and(Fingerprint::of(name))))
     }
 
-    fn given_by_terraform(&self, address: &str, span: Span) -> Option<Term<'s>> {
+    fn given_by_terraform(&mut self, address: &str, span: Span) -> Option<Term<'s>> {
         Some(match address {
             "path.root" => Term::word(".", span),
             "path.cwd" => Term::leaf(Shape::Text(vec![self.working_folder(span)]), span),
@@ -79,7 +76,7 @@ impl<'m, 's> Evaluator<'m, 's> {
             }
             "terraform.workspace" | "tofu.workspace" => match &self.workspace {
                 Some(workspace) => Term::word(workspace, span),
-                None => Term::unknown(span, unknown_workspace()),
+                None => self.unknown_workspace(span),
             },
             _ => return None,
         })

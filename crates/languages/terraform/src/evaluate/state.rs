@@ -25,11 +25,6 @@ pub struct Inputs {
     pub defaults: Defaults,
 }
 
-/// The fingerprint of `terraform.workspace` where the inputs name none.
-pub(super) fn unknown_workspace() -> Fingerprint {
-    Fingerprint::of("terraform.workspace")
-}
-
 /// What the default of a root's variable counts as.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Defaults {

@@ -38,7 +38,9 @@ impl<'s> Evaluator<'_, 's> {
             if spreads && !this.spread_last(name, &mut terms) {
                 return this.not_followed(&terms, span);
             }
-            this.apply(name, &terms, span)
+            let result = this.apply(name, &terms, span);
+            this.note_workspace_part(name, &terms, &result);
+            result
         })
     }
 

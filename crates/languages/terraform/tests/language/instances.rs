@@ -220,14 +220,18 @@ fn workspaces_are_the_keys_and_files_that_the_workspace_chooses_among() {
 locals {
   stage = terraform.workspace
   size  = lookup({ dev = 1, prod = 2 }, local.stage, 0)
-  other = { x = 1 }[lower(local.stage)]
+  other = { x = 1 }[upper(local.stage)]
+  part  = { test = 1 }[replace(trimprefix(local.stage, "web-"), "-eu", "")]
   data  = yamldecode(file("${path.module}/config/${local.stage}.yaml"))
 }
 output "one" { value = local.data.size }"#;
     let files = [("main.tf", code), ("config/qa.yaml", "size: 3"), ("config/notes.txt", "")];
     evaluate(&files, &Inputs::default(), |evaluator| {
         evaluator.visit_all();
-        assert_eq!(Vec::from_iter(&evaluator.record.workspaces), ["dev", "prod", "qa"]);
+        assert_eq!(
+            Vec::from_iter(&evaluator.record.workspaces),
+            ["dev", "prod", "qa", "web-test-eu"]
+        );
     });
     let inputs = Inputs { workspace: Some("qa".to_owned()), ..Inputs::default() };
     assert_eq!(output(&files, &inputs, "one"), Some(json!(3)));

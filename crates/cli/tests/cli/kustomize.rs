@@ -72,6 +72,17 @@ fn a_broken_build_is_an_error_only_with_bottlerocket_in_it() {
 }
 
 #[test]
+fn an_overlay_that_is_no_yaml_is_an_error_if_it_seems_to_include_bottlerocket() {
+    for (included, expected) in
+        [("../nodes", &["prod/kustomization.yaml:3 syntax-error"][..]), ("../other", &[])]
+    {
+        let overlay = format!("resources:\n- {included}\nnamePrefix: [\n");
+        let others = [("prod/kustomization.yaml", &overlay[..]), ("other/kustomization.yaml", "")];
+        assert_eq!(sandbox(&repository("lockdown = \"none\"", &others)).findings(""), expected);
+    }
+}
+
+#[test]
 fn a_placeholder_that_outlives_the_build_is_not_checked() {
     let files = repository(
         "lockdown = \"${MODE}\"",

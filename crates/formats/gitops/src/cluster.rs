@@ -7,7 +7,7 @@ use touchpaper_files::path;
 use touchpaper_fleet::EnvironmentName;
 use touchpaper_format::{Context, Description, manifest};
 use touchpaper_format_helm::Charts;
-use touchpaper_lang_kustomize::Object;
+use touchpaper_lang_kustomize::{Build, Object};
 
 use crate::{
     configs::{self, Configs},
@@ -138,7 +138,9 @@ impl<'d> Cluster<'_, 'd> {
         let mut deployed = Vec::new();
         for (mut deployer, built) in wave.into_iter().zip(builds) {
             repository.builder().open_variables(&mut deployer.object);
-            self.find_references(&deployer);
+            if built.as_ref().is_none_or(|(build, _)| self.may_need_variables(build)) {
+                self.find_references(&deployer);
+            }
             match (deployer.object.kind(), built) {
                 (_, Some((mut build, folder))) => {
                     let variables = flux::variables_of(repository, &deployer, &self.configs);
@@ -163,6 +165,21 @@ impl<'d> Cluster<'_, 'd> {
             }
         }
         deployed.into_iter().map(|object| self.deployer(object)).collect()
+    }
+
+    /// Searching is slow, and most of what a cluster deploys has nothing to do with its nodes.
+    fn may_need_variables(&self, build: &Build<'d>) -> bool {
+        let repository = self.repository;
+        let has_variables = build.objects.iter().any(|object| flux::has_variable(object.value()));
+        let may_lead_to_nodes = |object: &Object<'_>| {
+            let is_remote_chart = text(object.value(), "spec.chart.spec.sourceRef.kind")
+                == "HelmRepository"
+                || object.value().find("spec.chartRef").is_some();
+            is_deployer(object) && !is_remote_chart
+                || repository.builder().is_of_interest(object.value())
+        };
+        has_variables
+            && (repository.overlays.has_nodes(build) || build.objects.iter().any(may_lead_to_nodes))
     }
 
     /// Nothing in the project may deploy what a deployer refers to, as when Terraform sets Flux up.

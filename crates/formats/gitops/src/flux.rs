@@ -82,3 +82,12 @@ pub(crate) fn variables_of<'d>(
     }
     variables
 }
+
+/// Whether any key or text in `value` has a `${x}`.
+pub(crate) fn has_variable(value: &Value<'_>) -> bool {
+    value.as_text().is_some_and(|text| text.as_str().contains("${"))
+        || value.as_list().unwrap_or_default().iter().any(has_variable)
+        || value
+            .entries()
+            .any(|entry| entry.key().as_str().contains("${") || has_variable(entry.value()))
+}

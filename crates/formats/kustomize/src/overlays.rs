@@ -6,7 +6,7 @@ use touchpaper_format::{
     Context, Description, File,
     manifest::{Built, Manifest, Use},
     read::manifest_of,
-    recognise::{Kind, is_our_manifest},
+    recognise::{Kind, is_our_manifest, names_a_kind},
 };
 use touchpaper_lang_kustomize::{Build, Builder, Failure, Interest, Object, Patch};
 
@@ -53,7 +53,7 @@ impl<'s> Overlays<'s> {
     }
 
     /// Whether `build` has objects that describe nodes, of whatever operating system.
-    fn has_nodes(&self, build: &Build<'_>) -> bool {
+    pub fn has_nodes(&self, build: &Build<'_>) -> bool {
         build.objects.iter().any(|object| is_one_of(kinds(self.cx, false), object))
     }
 
@@ -148,13 +148,19 @@ impl<'s> Overlays<'s> {
         for fault in build.faults.iter().cloned().chain(build.failures.iter().map(fault_of)) {
             if *is_ours {
                 diagnostics.report(fault);
-            } else if may_be_ours() {
+            } else if may_be_ours() || self.hides_a_deployer(&fault) {
                 let reason = "kustomize cannot build this, so what it would deploy is not known";
                 let cause = Fingerprint::of((fault.code(), self.cx.sources.text_at(fault.span())));
                 diagnostics.unknowns.push(Unknown::new(fault.span(), reason).computed_from(cause));
             }
         }
         diagnostics
+    }
+
+    /// Whether `fault` keeps an object from being read that may deploy anything.
+    fn hides_a_deployer(&self, fault: &Fault) -> bool {
+        let file = self.cx.sources.file_of(fault.span()).filter(|_| !fault.is(&KUSTOMIZE_FAILS));
+        file.is_some_and(|file| names_a_kind(kinds(self.cx, true), file.text()))
     }
 
     /// For a kustomization that is no text.

@@ -81,7 +81,7 @@ impl<'s> Builder<'s> {
     pub fn build(&self, folder: &str, edits: &Table<'s>) -> Build<'s> {
         let mut all = Accumulation::default();
         let mut kustomization = match self.file_in(folder) {
-            Some(file) => self.resources.parse(&mut all, file).documents.first().cloned(),
+            Some(file) => self.resources.kustomization(&mut all, file),
             None => {
                 let found = Value::list(self.resources_below(folder, folder, 0));
                 Some(Table::of(Span::NONE, [("resources", Some(found))]).into())

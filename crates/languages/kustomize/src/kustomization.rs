@@ -32,6 +32,11 @@ pub fn named_paths(folder: &str, text: &str) -> Vec<String> {
     let sources = Sources::default();
     let stream = yaml::parse(&sources, sources.add("", text));
     let mut names = Vec::new();
+    if stream.documents.is_empty() {
+        // It cannot be read, but what its lists hold still tells what it is for.
+        let items = text.lines().filter_map(|line| line.trim_start().strip_prefix("- "));
+        names.extend(items.map(|item| path::join(folder, item.trim().trim_matches(['"', '\'']))));
+    }
     for entry in stream.documents.iter().take(1).flat_map(Value::entries) {
         let key = entry.key().as_str();
         let are_paths = LISTS_OF_PATHS.split(' ').any(|name| name.eq_ignore_ascii_case(key));

@@ -119,7 +119,7 @@ impl<'s> Object<'s> {
 
     /// Its name, in which a [`HOLE`](touchpaper_core::HOLE) stands for what is not known.
     pub fn name(&self) -> &str {
-        self.id().name
+        self.value.find("metadata.name").map(text_of).unwrap_or_default()
     }
 
     /// Its namespace, if it has one.
@@ -175,6 +175,11 @@ impl<'s> Object<'s> {
     /// Its former identities, and last its present one.
     pub(crate) fn ids(&self) -> impl Iterator<Item = Id<'_>> {
         self.former_ids().chain([self.id()])
+    }
+
+    /// Whether any name that it has had `fits`. It rules most objects out more quickly than [`ids`](Self::ids).
+    pub(crate) fn has_had_name(&self, fits: impl Fn(&str) -> bool) -> bool {
+        fits(self.name()) || self.former_ids.iter().any(|id| fits(&id.name))
     }
 
     pub(crate) fn original_id(&self) -> Id<'_> {

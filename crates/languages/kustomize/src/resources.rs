@@ -11,7 +11,7 @@ use touchpaper_syntax::{
 
 use crate::{
     accumulation::Accumulation,
-    context::{Context, Outcome, fails, unknown_path},
+    context::{Context, Outcome, Stop, fails, unknown_path},
     fields::{field, list, text, text_of},
     generate::Generator,
     kustomization::{self, is_component, is_remote},
@@ -45,6 +45,29 @@ impl<'s> Resources<'s> {
             Unknown::new(file.span(0..0), reason).computed_from(Fingerprint::of(file.text()));
         all.add_unknown(unknown, (self.cx.interest.is_mentioned_in)(file.text()), false);
         Rc::default()
+    }
+
+    /// The kustomization in `file`. If it cannot be read, the files that it seems to include count as
+    /// the build's, so that the caller can tell whether that matters.
+    pub(crate) fn kustomization(
+        &self,
+        all: &mut Accumulation<'s>,
+        file: Source<'s>,
+    ) -> Option<Value<'s>> {
+        let stream = self.parse(all, file);
+        if stream.documents.is_empty() && !stream.faults.is_empty() {
+            let folder = path::folder_of(file.name());
+            let mut meant = Accumulation::default();
+            self.running.borrow_mut().push(folder.to_owned());
+            for name in kustomization::named_paths(folder, file.text()) {
+                // Its failures are mere guesses.
+                let _ = self.add(&mut meant, &Value::from(name).at(file.span(0..0)), "");
+            }
+            self.running.borrow_mut().pop();
+            all.files.append(&mut meant.files);
+        }
+        self.cx.spend(stream.values, file.whole()).ok()?;
+        stream.documents.first().cloned()
     }
 
     /// Runs `kustomization`, whose paths start from `folder`, on what `all` holds already.
@@ -83,14 +106,15 @@ impl<'s> Resources<'s> {
         }
         let mut gathered = Accumulation::default();
         let (file, is_kustomization) = self.open(named, folder)?;
-        let stream = self.parse(&mut gathered, file);
-        match stream.documents.first().filter(|_| is_kustomization) {
-            Some(kustomization) if is_component(kustomization) => {
+        if !is_kustomization {
+            let stream = self.parse(&mut gathered, file);
+            self.load(&mut gathered, &stream);
+        } else if let Some(kustomization) = self.kustomization(&mut gathered, file) {
+            if is_component(&kustomization) {
                 let help = "list it under `components`";
                 return fails(named.span(), "this is a Component, and no resource", help);
             }
-            Some(kustomization) => self.run(&mut gathered, kustomization, &name),
-            None => self.load(&mut gathered, &stream),
+            self.run(&mut gathered, &kustomization, &name);
         }
         let outcome = all.absorb(&self.cx, &gathered, named.span());
         self.gathered.borrow_mut().insert(name, Rc::new(gathered));
@@ -130,13 +154,13 @@ impl<'s> Resources<'s> {
             return Ok((cx.read(folder, named)?, false));
         }
         let running = self.running.borrow();
-        if running.contains(&name) || running.len() >= limits::DEPTH {
+        if running.len() >= limits::DEPTH {
+            let reason = "this is included more than 64 levels deep, so it is not built";
+            return Err(Stop::Unknown(Unknown::new(named.span(), reason)));
+        }
+        if running.contains(&name) {
             let help = "a kustomization can include only what does not include it";
-            return fails(
-                named.span(),
-                "this leads back to itself, or more than 64 levels deep",
-                help,
-            );
+            return fails(named.span(), "this leads back to itself", help);
         }
         match kustomization::file_in(cx, &name) {
             Some(file) => {

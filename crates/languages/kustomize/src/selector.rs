@@ -95,7 +95,8 @@ impl<'t> Selector<'t> {
 
     /// As a patch's target: the name may be the object's first or its present one.
     pub(crate) fn targets(&self, object: &Object<'_>) -> bool {
-        if !self.kind.matches(object.kind()) {
+        if !object.has_had_name(|name| self.name.matches(name)) || !self.kind.matches(object.kind())
+        {
             return false;
         }
         let ids = [object.original_id(), object.id()];

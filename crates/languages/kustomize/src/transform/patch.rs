@@ -181,7 +181,10 @@ impl<'s> Transform<'_, 's> {
         for document in yaml::objects(&stream.documents) {
             let id = Id::of(document);
             self.all.pay_to_search(self.cx, 1, document.span())?;
-            let is_named = |object: &Object<'_>| object.ids().any(|own| is_same_object(own, id));
+            let is_named = |object: &Object<'_>| {
+                object.has_had_name(|name| name == id.name)
+                    && object.ids().any(|own| is_same_object(own, id))
+            };
             let objects = self.all.objects.iter().enumerate();
             let named: Vec<_> =
                 objects.filter(|(_, object)| is_named(object)).map(|(index, _)| index).collect();

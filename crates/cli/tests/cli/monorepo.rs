@@ -85,3 +85,12 @@ fn a_base_is_compared_from_any_folder() {
     sandbox.shell("cd charts && \"$0\" diff --base HEAD").ends(1, "1.50.0 -> 1.52.0");
     sandbox.shell("rm -r nodes && \"$0\" diff --base HEAD nodes").ends(1, "node group removed");
 }
+
+#[test]
+fn a_saved_plan_is_no_part_of_a_change() {
+    let sandbox = Sandbox::monorepo();
+    let plan = include_str!("../../../../conformance/cases/delivery/plan-group-renamed/plan.json");
+    sandbox.write("infra/plan.json", plan);
+    sandbox.run("diff infra/plan.json").ends(1, "replaced");
+    sandbox.run("diff --base HEAD").ends(0, "Unchanged: 6 node groups");
+}

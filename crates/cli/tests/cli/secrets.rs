@@ -49,8 +49,10 @@ fn as_settings(text: &str, name: &str) -> Files {
     files.map(|file| (file.name, file.text)).collect()
 }
 
+type FilesWith = fn(&str) -> Files;
+
 /// These hold the value within the text.
-const WHOLE: [(&str, fn(&str) -> Files); 14] = [
+const WHOLE: [(&str, FilesWith); 14] = [
     ("nodespec", |text| as_settings(text, "spec.yaml")),
     ("eksctl", |text| as_settings(text, "eksctl.yaml")),
     ("toml", |text| vec![("user-data.toml", text.into())]),

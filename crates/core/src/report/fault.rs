@@ -19,8 +19,8 @@ pub struct Fault {
     pub(super) related: Option<(Span, Cow<'static, str>)>,
     /// Whether the second place is only one of the uses that its text may have.
     pub(super) is_passed_on: bool,
-    pub(super) fix: Option<Fix>,
-    /// A correction that is only likely. Boxed, since most faults have none.
+    pub(super) fix: Option<Box<Fix>>,
+    /// A correction that is only likely. Both are boxed, since most faults have neither.
     pub(super) suggestion: Option<Box<Fix>>,
     /// Text to conceal, for a reader that has no [`Sources`](crate::Sources) to mark it in.
     pub(super) secret: Option<Span>,
@@ -85,7 +85,7 @@ impl Fault {
 
     /// Says how to correct it, perhaps with a fix.
     pub fn advice(self, advice: Advice) -> Self {
-        let fix = advice.respelling.map(|(wrong, right)| Fix::Respell(wrong, right));
+        let fix = advice.respelling.map(|(wrong, right)| Box::new(Fix::Respell(wrong, right)));
         let fault = Self { fix, ..self.help(advice.help) };
         match advice.suggestion {
             Some((written, meant)) => fault.suggest(&written, &meant),
@@ -95,7 +95,7 @@ impl Fault {
 
     /// Lets `--fix` replace the text at the fault. Only for a meaning that is certain.
     pub fn replace_with(self, text: impl Into<String>) -> Self {
-        Self { fix: Some(Fix::Replace(text.into())), ..self }
+        Self { fix: Some(Box::new(Fix::Replace(text.into()))), ..self }
     }
 
     /// Offers an editor to put `meant` in the place of `written`. That is never done unasked.

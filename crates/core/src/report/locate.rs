@@ -100,7 +100,7 @@ impl Sources {
                 edit: fault
                     .fix
                     .filter(|_| !moves.contains_key(&fault.span))
-                    .and_then(|fix| self.edit(fault.span, fix, &pinned)),
+                    .and_then(|fix| self.edit(fault.span, *fix, &pinned)),
                 suggestion: fault
                     .suggestion
                     .and_then(|fix| self.edit(fault.span, *fix, &pinned))

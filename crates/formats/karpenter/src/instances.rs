@@ -10,8 +10,9 @@ use crate::rules::REFUSES;
 
 const ARCHITECTURE: &str = "kubernetes.io/arch";
 const INSTANCE_TYPE: &str = "node.kubernetes.io/instance-type";
+type ValueTest = fn(&str) -> bool;
 /// The labels whose values can rule out all but NVIDIA's GPUs, each with the test of such a value.
-const GPU_LABELS: [(&str, fn(&str) -> bool); 4] = [
+const GPU_LABELS: [(&str, ValueTest); 4] = [
     ("karpenter.k8s.aws/instance-gpu-manufacturer", |maker| maker == "nvidia"),
     ("karpenter.k8s.aws/instance-category", |category| ["p", "gr"].contains(&category)),
     ("karpenter.k8s.aws/instance-family", InstanceType::is_nvidia),

@@ -125,11 +125,11 @@ impl Project {
                 .then(|| job.clone())
         };
         let after = Graph::build(new, &untouched, None);
-        Diff::of(
-            &self.compiler,
-            &Inspection::of(old, &before),
-            &Inspection::of(new, &after),
-            Pairing::Checkouts,
-        )
+        let [old, new] = [(old, before), (new, after)].map(|(survey, mut graph)| {
+            // A saved plan tells of a change; it is no part of one.
+            graph.standing.retain(|job| job.before.is_none());
+            Inspection::of(survey, &graph)
+        });
+        Diff::of(&self.compiler, &old, &new, Pairing::Checkouts)
     }
 }

@@ -11,7 +11,7 @@ pub(crate) fn settings(compiler: &Compiler) -> String {
         registry.sections().map(|section| format!("[{0}](#{0})", section.name())).collect();
     let mut page = format!(
         "{GENERATED}\n\n# Settings\n\nThe {} settings of Bottlerocket up to {}, by section. `touchpaper explain NAME` shows the same. \
-         [Checking](checking.md#how-far-it-is-proven) says how far they are proven.\n\n\
+         [Evidence](evidence.md) says how far they are proven.\n\n\
          `<name>` is a key that you choose, and `[]` is an item of a list of tables. Each example is one that the model accepts; \
          some need a companion setting before a node can use them.\n\n{}\n",
         registry.settings().count(),

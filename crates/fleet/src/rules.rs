@@ -215,6 +215,7 @@ pub static UNFILLED_PLACEHOLDER: Rule = Rule::error(
 macro_rules! launch_template {
     ($cluster:literal) => {
         concat!(
+            "resource \"aws_ecs_cluster\" \"main\" {\n  name = \"shop\"\n}\n\n",
             "resource \"aws_launch_template\" \"tasks\" {\n  user_data = base64encode(<<-EOT\n",
             "    [settings.ecs]\n    cluster = ",
             $cluster,

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use touchpaper_core::{Data, Fault, Span, Value, rules};
 
 use super::{
-    fields::{Fields, belongs_under, unknown_field},
+    fields::Fields,
+    names::{belongs_under, unknown_field},
     schema::Field,
 };
 

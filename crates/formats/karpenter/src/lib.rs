@@ -16,6 +16,7 @@ mod rules;
 mod schema;
 mod selector;
 mod storage;
+mod types;
 mod user_data;
 mod writing;
 

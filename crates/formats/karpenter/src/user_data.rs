@@ -1,12 +1,13 @@
 //! What Karpenter makes of `userData` when it decodes it into its own structures.
 
-use touchpaper_core::{Data, Entry, Fault, Inline, Release, Severity, Table, Text, Value, dotted};
+use touchpaper_core::{Data, Entry, Fault, Release, Severity, Table, Text, Value, dotted};
 use touchpaper_fleet::Diagnostics;
 use touchpaper_format::Context;
 
 use crate::{
     release::{Change, Karpenter, is_ever_kept, is_only_in_newest, releases_without, upgrade_for},
     rules::{DROPS, REFUSES},
+    types,
 };
 
 /// What to do instead of setting a key that Karpenter drops, where that is not [`ELSEWHERE`].
@@ -232,7 +233,12 @@ impl Filter<'_> {
             self.report(entry, dropped(", so the node joins without it").help(help));
             return false;
         }
-        if !self.is_kept_by_release(key, entry) || !self.decodes(key, entry) {
+        if !self.is_kept_by_release(key, entry) {
+            return false;
+        }
+        let undecodable = types::check(self.cx.sources, key, value);
+        if !undecodable.is_empty() {
+            undecodable.into_iter().for_each(|fault| self.report(entry, fault));
             return false;
         }
         if key == "node-taints" && !value.is_hollow() {
@@ -267,78 +273,5 @@ impl Filter<'_> {
             self.report(entry, Fault::new(&DROPS, entry.key().span(), message).help(help));
         }
         karpenter.has(change)
-    }
-
-    /// Checks the keys that Karpenter reads more narrowly than a node, or that the model will not see.
-    fn decodes(&mut self, key: &str, entry: &Entry<'_>) -> bool {
-        let is_string = |value: &Value<'_>| value.as_text().is_some();
-        let is_open = |value: &Value<'_>| matches!(value.data(), Data::Unknown);
-        let value = entry.value();
-        let values = value.as_table().map(|table| table.iter().map(Entry::value));
-        let (wanted, wrong): (&str, Vec<&Value<'_>>) = match key {
-            "cluster-dns-ip"
-            | "image-gc-high-threshold-percent"
-            | "image-gc-low-threshold-percent"
-            | "cluster-name"
-            | "api-server"
-            | "cluster-certificate" => {
-                ("a string", Vec::from_iter((!is_string(value)).then_some(value)))
-            }
-            "max-pods" => (
-                "an integer",
-                Vec::from_iter((value.as_integer().is_none() && !is_open(value)).then_some(value)),
-            ),
-            "node-taints" => {
-                let is_list = |taints: &&Value<'_>| {
-                    is_open(taints)
-                        || taints.as_list().is_some_and(|items| items.iter().all(is_string))
-                };
-                (
-                    "a list of strings for each key",
-                    values.map_or(Vec::from_iter((!is_open(value)).then_some(value)), |all| {
-                        all.filter(|taints| !is_list(taints)).collect()
-                    }),
-                )
-            }
-            _ => return true,
-        };
-        for value in &wrong {
-            let message = format!(
-                "Karpenter can decode `settings.kubernetes.{key}` only as {wanted}, so it launches nothing"
-            );
-            let fault = Fault::new(&REFUSES, value.span(), message);
-            let fault = match (self.respell(key, value), key) {
-                (Some(text), _) => fault.help(format!("write `{text}`")).replace_with(text),
-                (None, "cluster-dns-ip") => {
-                    fault.help("give one address, as a string in `spec.kubelet.clusterDNS`")
-                }
-                (None, _) => fault.help(format!("write it as {wanted}")),
-            };
-            self.report(entry, fault);
-        }
-        wrong.is_empty()
-    }
-
-    /// The same value in the spelling that Karpenter takes.
-    fn respell(&self, key: &str, value: &Value<'_>) -> Option<String> {
-        let respelled = match (key, value.data()) {
-            ("max-pods", Data::String(text)) => Value::from(text.parse::<i64>().ok()?),
-            ("node-taints", Data::String(_)) => Value::list([value.borrowed()]),
-            ("cluster-dns-ip", Data::List(items))
-                if items.len() == 1 && items[0].as_str().is_some() =>
-            {
-                items[0].borrowed()
-            }
-            (_, Data::Integer(percent)) if key.starts_with("image-gc") => {
-                percent.to_string().into()
-            }
-            _ => return None,
-        };
-        // A comment inside a list would be lost with it.
-        self.cx
-            .sources
-            .text_at(value.span())
-            .filter(|written| !written.contains('#'))
-            .map(|_| Inline(&respelled).to_string())
     }
 }

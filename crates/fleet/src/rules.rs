@@ -232,7 +232,7 @@ pub static UNQUOTED_VALUE: Rule = Rule::error(
      it is no TOML value, so the node refuses all of its settings.",
 )
 .examples(
-    launch_template!("${aws_ecs_cluster.main.name}"),
-    launch_template!("\"${aws_ecs_cluster.main.name}\""),
+    launch_template!("${aws_ecs_cluster.main.arn}"),
+    launch_template!("\"${aws_ecs_cluster.main.arn}\""),
 )
 .in_file("main.tf");

@@ -22,6 +22,7 @@ new: it is unknown whether nodes are replaced; 4 changes
   + settings.boot.reboot-to-reconcile: true  [restarts bootconfig]
   ~ settings.kubernetes.max-pods: 58 -> 110  [restarts kubelet]
   - settings.motd: "a"  [no restart]
+  and so settings.kubernetes.kube-reserved.memory: "893Mi" -> "1465Mi"
 "#;
     let sandbox = between(old, &new);
     assert_eq!(sandbox.run("diff old new").ends(1, "").stdout, expected);

@@ -16,8 +16,18 @@ fn pages() -> Vec<PathBuf> {
     all.filter(has_recipe).chain(["../../README.md".into()]).collect()
 }
 
+macro_rules! update_case {
+    ($file:literal) => {
+        ($file, include_str!(concat!("../../../../conformance/cases/update/", $file)))
+    };
+}
+
 /// The files that the pages use without showing them. Each comes with the first step that names it.
-const UNSHOWN: [(&str, &str); 2] = [
+const UNSHOWN: [(&str, &str); 6] = [
+    update_case!("routine-upgrade/old.yaml"),
+    update_case!("routine-upgrade/new.yaml"),
+    update_case!("host-container-image/old.yaml"),
+    update_case!("host-container-image/new.yaml"),
     ("plan.json", include_str!("../../../../conformance/cases/plans/only-bytes-differ/plan.json")),
     (
         "main.tf",

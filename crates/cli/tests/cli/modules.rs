@@ -134,8 +134,11 @@ fn a_node_group_lends_its_image_to_its_launch_template() {
 fn a_broken_variable_file_is_never_passed_over() {
     let sandbox = Sandbox::with(&[("main.tf", NODES), ("envs/a.tfvars", "lockdown = \"a\n")]);
     assert_eq!(sandbox.findings("--var-file envs/a.tfvars").len(), 1);
-    sandbox.write("terraform.tfvars", "lockdown = \"a\n");
-    sandbox.run("check --show-unchecked").ends(0, "terraform.tfvars:1");
+    assert_eq!(sandbox.findings(""), ["envs/a.tfvars:1 syntax-error"]);
+    for unfinished in ["lockdown = {{ mode }}\n", "{\"data\": \"ENC[AES256_GCM,data:a]\"}\n"] {
+        let sandbox = Sandbox::with(&[("main.tf", NODES), ("terraform.tfvars", unfinished)]);
+        sandbox.run("check --show-unchecked").ends(0, "terraform.tfvars:1");
+    }
 }
 
 #[test]

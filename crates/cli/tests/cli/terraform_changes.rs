@@ -246,7 +246,7 @@ fn lines_that_a_template_puts_into_a_charts_values_are_never_lost() {
     for (old, new, expected) in [
         ("role: x\\nother:\\n  ${var.a}\\n", "role: y\\nother:\\n  ${var.a}\\n", "replaced"),
         ("role: x\\nother:\\n  ${var.a}\\n", "role: x\\nother:\\n  ${var.b}\\n", "none"),
-        ("role: x\\n${var.a}\\n", "role: x\\n${var.b}\\n", "unknown, not compared"),
+        ("role: x\\n${var.a}\\n", "role: x\\n${var.b}\\n", "unknown"),
     ] {
         let [old, new] = [old, new].map(release);
         let [old, new] = [&old, &new].map(|code| {
@@ -299,4 +299,16 @@ fn the_order_of_security_groups_means_nothing() {
 fn code_in_json_may_override_anything() {
     let beside = |json| [("main.tf", CLUSTER), ("override.tf.json", json)];
     assert_eq!(between(&beside("{}"), &beside(r#"{"module": {}}"#)), ["none", "not compared"]);
+}
+
+#[test]
+fn text_that_only_one_environment_uses_is_no_group_of_the_other() {
+    let code = CLUSTER
+        .replace(r#""[settings.kernel]\nlockdown = 'none'\n""#, "var.wanted ? local.text : \"\"")
+        + "variable \"wanted\" {}\nlocals {\n  text = \"[settings.kernel]\\nlockdown = 'none'\\n\"\n}\n";
+    let edited = code.replace("'none'", "'integrity'");
+    let [old, new] = [&code, &edited].map(|code| {
+        [("main.tf", &**code), ("prod.tfvars", "wanted = true"), ("dev.tfvars", "wanted = false")]
+    });
+    assert_eq!(between(&old, &new), ["none", "replaced"]);
 }

@@ -1,6 +1,6 @@
 //! Reports what evaluation met besides values, and tells the project which files it has judged.
 
-use touchpaper_core::{Fault, Fingerprint, Source, Unknown};
+use touchpaper_core::{Fingerprint, Source, Unknown};
 use touchpaper_files::{Unreadable, path::path_of};
 use touchpaper_fleet::{Diagnostics, System, signs::holds_settings};
 use touchpaper_format::{Context, Description, File, recognise::may_hold_user_data};
@@ -55,22 +55,23 @@ fn report_broken(
         let is_given = cx.options.var_files.iter().any(|name| name == file.name());
         is_given || cx.is_named(file.name()) || shows_signs(cx.registry, file.text())
     };
-    let mut report = |(file, fault): &(Source<'_>, Fault)| {
-        if matters(file) {
-            diagnostics.report(fault.clone());
-        }
-    };
     let broken_code = || modules.iter().flat_map(|module| &module.broken);
-    broken_code()
-        .chain(&record.broken_variable_files)
-        .chain(&record.broken_templates)
-        .for_each(&mut report);
+    let code = broken_code().chain(&record.broken_templates).filter(|(file, _)| matters(file));
+    let values = record.broken_variable_files.iter();
+    let values = values.filter(|(file, _)| matters(file) || is_ours && is_finished(file.text()));
+    diagnostics.faults.extend(code.chain(values).map(|(_, fault)| fault.clone()));
     for (_, fault) in broken_code().filter(|(file, _)| is_ours && !matters(file)) {
         diagnostics.unknown(
             fault.span(),
             "this file cannot be read as Terraform, so what it declares is not known",
         );
     }
+}
+
+/// Whether nothing suggests that a pipeline fills a variable file in, or decrypts it.
+fn is_finished(text: &str) -> bool {
+    !["$", "{{", "#{", "__", "<%", "ENC[", "-----BEGIN"].iter().any(|mark| text.contains(mark))
+        && template::blanks(text).next().is_none()
 }
 
 fn list_lost_text(cx: Context<'_>, record: &Record<'_>, diagnostics: &mut Diagnostics) {

@@ -19,30 +19,20 @@ use crate::{
     own_result::OwnResults,
     record,
     search::Search,
-    stray, unfollowed,
+    stray::{self, TextUses},
+    unfollowed,
 };
 
 pub(crate) fn describe<'s>(cx: Context<'s>, entries: &[&Entry]) -> Description<'s> {
     let (modules, mut charts) = (Modules::new(cx.files), Charts::new(cx));
-    let mut found = Description::default();
+    let (mut found, uses) = (Description::default(), TextUses::default());
     for entry in entries {
         // What outgrows this becomes unknown, and is no error. It also grows with each byte of
         // code, which must not make room for more user data to be unpacked.
-        let root = Root { cx, entry, modules: &modules, budget: &Budget::default() };
+        let root = Root { cx, entry, modules: &modules, budget: &Budget::default(), uses: &uses };
         if entry.files.iter().any(|name| is_code(name)) {
             for (environment, inputs) in environments::of(cx, &modules, entry) {
-                let mut own = root.in_environment(environment.clone(), &inputs, &mut charts);
-                if library::hides_its_groups(
-                    cx,
-                    entry,
-                    modules.in_folder(&entry.name),
-                    &inputs,
-                    &own,
-                ) {
-                    let inputs = Inputs { defaults: Defaults::Placeholders, ..inputs };
-                    own = root.in_environment(environment, &inputs, &mut charts);
-                }
-                found.absorb(own);
+                found.absorb(root.in_environment(environment, inputs, &mut charts));
             }
         }
         for name in entry.files.iter().filter(|name| !is_code(name) && !cx.files.is_judged(name)) {
@@ -51,6 +41,7 @@ pub(crate) fn describe<'s>(cx: Context<'s>, entries: &[&Entry]) -> Description<'
             }
         }
     }
+    found.groups.retain(|group| !uses.is_superfluous(group));
     found
 }
 
@@ -60,6 +51,7 @@ struct Root<'r, 's> {
     entry: &'r Entry,
     modules: &'r Modules<'s>,
     budget: &'r Budget,
+    uses: &'r TextUses,
 }
 
 impl<'s> Root<'_, 's> {
@@ -87,6 +79,27 @@ impl<'s> Root<'_, 's> {
     fn in_environment(
         self,
         environment: Option<EnvironmentName>,
+        inputs: Inputs,
+        charts: &mut Charts<'s>,
+    ) -> Description<'s> {
+        let (registry, root) = (self.cx.registry, self.modules.in_folder(&self.entry.name));
+        let found = self.evaluate(environment.clone(), &inputs, charts);
+        if library::launches_ours(registry, &found)
+            || !library::has_only_defaults(registry, self.entry, root, &inputs)
+        {
+            return found;
+        }
+        let open = self.evaluate(
+            environment,
+            &Inputs { defaults: Defaults::Placeholders, ..inputs },
+            charts,
+        );
+        if library::launches_ours(registry, &open) { open } else { found }
+    }
+
+    fn evaluate(
+        self,
+        environment: Option<EnvironmentName>,
         inputs: &Inputs,
         charts: &mut Charts<'s>,
     ) -> Description<'s> {
@@ -96,7 +109,7 @@ impl<'s> Root<'_, 's> {
             fill_unread_templates(search);
             search.evaluator.visit_all();
             let assigned = search.evaluator.assigned().clone();
-            stray::add(search, &assigned);
+            stray::add(search, &assigned, self.uses);
         })
     }
 
@@ -117,7 +130,7 @@ impl<'s> Root<'_, 's> {
                 let deploys_ours = environments::deploys_ours(self.cx, self.entry, file);
                 unfollowed::note_file(search, file, &top_level, deploys_ours);
                 search.evaluator.visit_all();
-                stray::add(search, &top_level);
+                stray::add(search, &top_level, self.uses);
             },
         )
     }

@@ -1,6 +1,10 @@
 //! User data and manifests that no known consumer has claimed.
 
-use std::{collections::HashMap, rc::Rc};
+use std::{
+    cell::RefCell,
+    collections::{HashMap, HashSet},
+    rc::Rc,
+};
 
 use touchpaper_core::{Fingerprint, Span, Unknown};
 use touchpaper_files::path::base_name;
@@ -20,6 +24,10 @@ use crate::{
     terms::looks_like_settings,
 };
 
+const LAUNCHER: &str = "user-data";
+/// Even the smallest term has this size.
+const SIZE_PER_VISIT: usize = 8;
+
 struct Strays<'a, 'm, 's> {
     search: &'a mut Search<'m, 's>,
     /// The local that each value is, by its place.
@@ -30,11 +38,36 @@ struct Strays<'a, 'm, 's> {
     module: Option<Rc<Instance>>,
 }
 
+/// What becomes of the text at each place, in any environment or call.
+#[derive(Default)]
+pub(crate) struct TextUses {
+    claimed: RefCell<HashSet<Span>>,
+    /// The texts that go somewhere unknown.
+    strayed: RefCell<HashSet<Span>>,
+}
+
+impl TextUses {
+    /// Whether `group` is text that goes nowhere here, and is judged for a node group elsewhere.
+    pub(crate) fn is_superfluous(&self, group: &NodeGroup<'_>) -> bool {
+        group.launcher == LAUNCHER
+            && self.claimed.borrow().contains(&group.span)
+            && !self.strayed.borrow().contains(&group.span)
+    }
+}
+
 /// Adds what looks like ours among all the values that were made. `named` are further values with names.
-pub(crate) fn add<'s>(search: &mut Search<'_, 's>, named: &Object<'s>) {
+pub(crate) fn add<'s>(search: &mut Search<'_, 's>, named: &Object<'s>, uses: &TextUses) {
     let locals = search.evaluator.locals();
     let by_place = locals.iter().map(|(name, field)| (field.value.span, *name)).collect();
     let mut strays = Strays { search, locals: by_place, counts: HashMap::new(), module: None };
+    // Nothing but a known consumer has claimed anything yet.
+    for (_, local) in locals
+        .iter()
+        .filter(|(_, local)| strays.search.evaluator.afford(local.value.size / SIZE_PER_VISIT))
+    {
+        let claimed = texts_in(&local.value).into_iter().filter(|text| text.is_claimed());
+        uses.claimed.borrow_mut().extend(claimed.map(|text| text.span));
+    }
     locals.iter().for_each(|(name, field)| strays.encoded(name, &field.value));
     named.fields.iter().for_each(|(name, field)| strays.encoded(name, &field.value));
     // The last made come first, so that a whole claims its pieces before they are seen alone.
@@ -43,11 +76,21 @@ pub(crate) fn add<'s>(search: &mut Search<'_, 's>, named: &Object<'s>) {
         match (term.as_object(), term.as_parts()) {
             _ if term.is_claimed() => {}
             (Some(object), _) => strays.object(&term, object),
-            (_, Some(parts)) if term.is_used() => strays.text(&term, parts),
+            (_, Some(parts)) if term.is_used() => {
+                uses.strayed.borrow_mut().insert(term.span);
+                strays.text(&term, parts);
+            }
             // What a caller has passed may be meant for another operating system's text.
             (_, Some(_)) => strays.text(&term, &strays.search.evaluator.own_text(&term)),
             _ => {}
         }
+    }
+}
+
+fn texts_in<'t, 's>(term: &'t Term<'s>) -> Vec<&'t Term<'s>> {
+    match term.as_parts() {
+        Some(_) => vec![term],
+        None => term.shape.children().into_iter().flat_map(texts_in).collect(),
     }
 }
 
@@ -72,7 +115,7 @@ impl<'s> Strays<'_, '_, 's> {
         let group = NodeGroup {
             image: Image { system, ..Image::default() },
             user_data: written.into(),
-            ..NodeGroup::new(name, "user-data", term.span)
+            ..NodeGroup::new(name, LAUNCHER, term.span)
         };
         let existence = self.existence();
         self.search.add_group(group, &existence);

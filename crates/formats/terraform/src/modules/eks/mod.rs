@@ -14,7 +14,10 @@ mod user_data;
 
 use touchpaper_fleet::{Delivery, NodeGroup, launch::ClusterDetails};
 
-use super::source::{Call, EksPart};
+use super::{
+    source::{Call, EksPart},
+    translation::UNUSED,
+};
 use crate::{
     launch::{
         self, Templates,
@@ -83,6 +86,10 @@ fn describe<'s>(
         described.launch.made_for = group.made_for(&selection);
     } else if uses.is_none() {
         described.image = selection.image;
+    }
+    if group.has_own_image() == Some(true) {
+        // The cluster's version then says what the image should be, and does not change it.
+        described.delivery.on_image = UNUSED;
     }
     if let Some(release) = &mut described.launch.release_version {
         release.field = group::RELEASE;

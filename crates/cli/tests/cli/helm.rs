@@ -275,8 +275,8 @@ fn a_subchart_is_judged_with_its_parents_values() {
 
 #[test]
 fn a_header_under_a_condition_of_its_own_is_no_fault_of_its_keys() {
-    let spec = "  userData: |\n    [settings.kernel]\n    {{- if or .Values.qps .Values.burst }}\n    [settings.kubernetes]\n    {{- end }}\n    {{- if .Values.qps }}\n    registry-qps = 1\n    {{- end }}\n    {{- if .Values.burst }}\n    registry-brust = 1\n    {{- end }}\n";
-    assert_eq!(chart(spec, &[]).findings(""), ["chart/templates/class.yaml:15 unknown-setting"]);
+    let spec = "  userData: |\n    [settings.kernel]\n    {{- if or .Values.qps .Values.burst }}\n    [settings.kubernetes]\n    {{- end }}\n    {{- if .Values.qps }}\n    registry-qps = 1\n    {{- end }}\n    {{- if .Values.burst }}\n    registry-burst = true\n    {{- end }}\n";
+    assert_eq!(chart(spec, &[]).findings(""), ["chart/templates/class.yaml:15 wrong-type"]);
 }
 
 #[test]

@@ -44,3 +44,8 @@ pub fn may_choose_bottlerocket(text: &str) -> bool {
 pub fn is_near_bottlerocket(word: &str) -> bool {
     closest(word, ["bottlerocket"]).is_some()
 }
+
+/// Whether all of `value` chooses the image, such as `Bottlerocket`, `bottlerocket@latest` or `BOTTLEROCKET_x86_64`.
+pub fn is_bottlerocket_choice(value: &str) -> bool {
+    value.split(['@', '_']).next().is_some_and(|word| word.eq_ignore_ascii_case("bottlerocket"))
+}

@@ -22,11 +22,8 @@ fn wanted_words(cx: Context<'_>) -> Vec<String> {
         ["[settings", "settings.", "ottlerocket", "ottleRocket", "OTTLEROCKET"].map(String::from),
     );
     for kind in cx.formats.kinds() {
-        words.push(if kind.has_common_name {
-            format!("{}/v", kind.group)
-        } else {
-            kind.name.to_owned()
-        });
+        let key = if kind.has_common_name { "kind: " } else { "" };
+        words.extend([format!("{key}{}", kind.name), format!("{}/v", kind.group)]);
     }
     words.sort_unstable();
     words.dedup();

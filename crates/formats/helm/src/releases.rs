@@ -56,7 +56,8 @@ impl<'s> Opened<'s> {
             let (mut release, unreadable) = deployment.release(cx);
             let gives_signs = release.values.iter().any(|layer| values_show_signs(cx, layer));
             // The files of a chart that is passed over are checked alone, which a deployer's own values are not.
-            if !chart.may_print_wanted(&release.values) && !(gives_signs && values == Values::All) {
+            let must_check_values = gives_signs && values == Values::All;
+            if !must_check_values && !chart.may_print_wanted(&release.values) {
                 continue;
             }
             let has_only_defaults = values == Values::Guessed && release.values.is_empty();

@@ -64,7 +64,7 @@ impl<'a> Leftovers<'a> {
                 continue;
             }
             let goes_elsewhere = chart.may_use_unseen(&keys);
-            if value.as_str().is_some_and(chooses_bottlerocket) {
+            if value.as_str().is_some_and(signs::is_bottlerocket_choice) {
                 first_elsewhere = first_elsewhere.or(goes_elsewhere.then(|| value.span()));
             } else if goes_elsewhere {
                 self.elsewhere.manifests.push(alone(&keys, value).in_environment(environment));
@@ -170,7 +170,8 @@ fn find_settings<'v, 'a>(
     list: Option<(usize, Span)>,
 ) {
     if value.as_text().is_some_and(|text| {
-        signs::mentions_settings(cx.registry, text.as_str()) || chooses_bottlerocket(text.as_str())
+        signs::mentions_settings(cx.registry, text.as_str())
+            || signs::is_bottlerocket_choice(text.as_str())
     }) {
         let (depth, replaced_with) = list.unwrap_or((keys.len(), value.span()));
         found.push(Found { keys: keys.clone(), value, depth, replaced_with });
@@ -183,11 +184,6 @@ fn find_settings<'v, 'a>(
         find_settings(cx, entry.value(), keys, found, list);
         keys.pop();
     }
-}
-
-/// Such as `Bottlerocket`, `bottlerocket@latest` or `BOTTLEROCKET_x86_64`.
-fn chooses_bottlerocket(value: &str) -> bool {
-    value.split(['@', '_']).next().is_some_and(|word| word.eq_ignore_ascii_case("bottlerocket"))
 }
 
 /// A document that has nothing but `value`, under its `keys`.

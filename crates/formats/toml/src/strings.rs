@@ -174,7 +174,6 @@ impl<'d> Search<'d> {
 
 /// Such as `amiFamily: Bottlerocket`, `alias: bottlerocket@latest` or `amiType: BOTTLEROCKET_x86_64`.
 fn selects_bottlerocket(key: &str, value: &Value<'_>) -> bool {
-    let first_word = value.as_str().and_then(|text| text.split(['@', '_']).next());
-    first_word.is_some_and(|word| word.eq_ignore_ascii_case("bottlerocket"))
+    value.as_str().is_some_and(signs::is_bottlerocket_choice)
         && ["family", "alias", "amitype"].iter().any(|ending| folded(key).ends_with(ending))
 }

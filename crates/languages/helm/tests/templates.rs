@@ -145,7 +145,7 @@ fn an_unknown_changes_with_its_inputs_and_with_nothing_else() {
 
 #[test]
 fn no_template_takes_unbounded_time_memory_or_stack() {
-    let twice = |name: &str, grow: &str| {
+    let grown = |name: &str, grow: &str| {
         format!(
             "{{{{ $v := {name} }}}}{{{{ range until 100000 }}}}{{{{ $v = {grow} }}}}{{{{ end }}}}{{{{ $v }}}}"
         )
@@ -159,9 +159,9 @@ fn no_template_takes_unbounded_time_memory_or_stack() {
         "{{ indent 9000000000000 \"ab\" }}".into(),
         "{{ range 9000000000000 }}{{ end }}".into(),
         "{{ range until 9000 }}{{ range until 9000 }}{{ end }}{{ end }}".into(),
-        twice("\"a\"", "print $v $v"),
-        twice("list", "list $v $v"),
-        twice("dict", "dict \"a\" $v"),
+        grown("\"a\"", "print $v $v"),
+        grown("list", "list $v $v"),
+        grown("dict", "dict \"a\" $v"),
     ] {
         render(&template, "text: '{{ tpl .Values.text . }}'", false, |_, _, rendered| {
             assert!(rendered.outputs.is_empty() && rendered.unknowns.len() == 1, "{template}");
@@ -179,6 +179,8 @@ fn what_go_cannot_parse_is_a_fault_at_its_cause() {
         ("{{ print 'ab' }}", "'ab'"),
         ("{{ (print 1 }}", "("),
         ("{{/* a }}", "{{"),
+        ("{{ if false }}{{ Values.a }}{{ end }}", "Values"),
+        ("{{ with $a := 1 }}{{ $a }}{{ end }}{{ if false }}{{ $a.b }}{{ end }}", "$a"),
         (&too_deep, &too_deep),
     ] {
         render(template, "", false, |sources, chart, _| {

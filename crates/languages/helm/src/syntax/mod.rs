@@ -4,6 +4,7 @@ mod lex;
 mod literal;
 mod parse;
 mod pipeline;
+mod scope;
 mod tree;
 
 pub(crate) use parse::parse;

@@ -5,13 +5,21 @@ use touchpaper_core::{Source, Sources, Span, limits};
 use super::{
     lex::{Action, Item, Lexer},
     pipeline::Tokens,
+    scope::Scope,
     tree::{Arm, Cause, Definition, Node, SyntaxError, Template},
 };
 use crate::text::{Copied, Text};
 
 pub(crate) fn parse(sources: &Sources, source: Source<'_>) -> Result<Template, SyntaxError> {
     let lexer = Lexer::new(source);
-    let mut parser = Parser { sources, source, lexer, definitions: Vec::new(), depth: 0 };
+    let mut parser = Parser {
+        sources,
+        source,
+        lexer,
+        scope: Scope::default(),
+        definitions: Vec::new(),
+        depth: 0,
+    };
     match parser.nodes()? {
         (body, None) => Ok(Template { body, definitions: parser.definitions }),
         (_, Some(action)) => {
@@ -24,6 +32,7 @@ struct Parser<'r, 's> {
     sources: &'r Sources,
     source: Source<'s>,
     lexer: Lexer<'s>,
+    scope: Scope<'s>,
     definitions: Vec<Definition>,
     depth: usize,
 }
@@ -44,10 +53,18 @@ impl<'s> Parser<'_, 's> {
                     let copied = Copied { from, value: None, is_editable: true };
                     nodes.push(Node::Text(Text::copied(self.sources, self.source, copied)));
                 }
-                Item::Action(action) => match action.tokens.first().map(|first| first.text) {
-                    Some("else" | "end") => return Ok((nodes, Some(action))),
-                    _ => nodes.extend(self.action(&action)?),
-                },
+                Item::Action(action) => {
+                    let (keyword, count) =
+                        (action.tokens.first().map_or("", |first| first.text), self.scope.count());
+                    self.scope.visit(&action)?;
+                    if let "else" | "end" = keyword {
+                        return Ok((nodes, Some(action)));
+                    }
+                    nodes.extend(self.action(&action)?);
+                    if let "if" | "with" | "range" = keyword {
+                        self.scope.truncate(count);
+                    }
+                }
             }
         }
         Ok((nodes, None))
@@ -118,7 +135,9 @@ impl<'s> Parser<'_, 's> {
     }
 
     fn define(&mut self, name: String, opening: Span) -> Result<(), SyntaxError> {
+        let outer = std::mem::take(&mut self.scope);
         let (body, end) = self.last_body(opening)?;
+        self.scope = outer;
         let span = opening.with_range(opening.range().start..end.range().end);
         self.definitions.push(Definition { name, body, span });
         Ok(())

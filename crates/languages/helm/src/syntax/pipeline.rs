@@ -114,6 +114,13 @@ impl<'s> Tokens<'_, 's> {
             ) => {
                 return Err(missing);
             }
+            // No function of Helm's starts with a capital.
+            (Kind::Word, name) if name.starts_with(char::is_uppercase) => {
+                return Err(SyntaxError::new(
+                    token.span,
+                    "there is no such function; a field starts with a dot",
+                ));
+            }
             (Kind::Word, name) => Term::Function(name.to_owned()),
             (Kind::Mark, "(") => {
                 let pipeline = self.nested_pipeline(depth + 1)?;

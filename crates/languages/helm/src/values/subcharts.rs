@@ -150,8 +150,8 @@ impl Merger<'_> {
         let values = map_in(parent, name).unwrap_or_else(|| layers.empty_map());
         parent.insert(name, Value::Map(values.clone()));
         // Helm copies two levels, so what a subchart adds further down shows in its parent too.
-        let globals = layers
-            .shallow_copy(&*map_in(parent, "global").unwrap_or_else(|| layers.empty_map()))?;
+        let globals =
+            layers.shallow_copy(&map_in(parent, "global").unwrap_or_else(|| layers.empty_map()))?;
         for entry in globals.entries.borrow_mut().values_mut() {
             if let Value::Map(inner) = &entry.value {
                 entry.value = Value::Map(layers.shallow_copy(inner)?);

@@ -195,3 +195,14 @@ fn a_size_behind_a_condition_counts_unless_the_image_has_one_too() {
     let either = "ami_type = var.rocket ? \"BOTTLEROCKET_x86_64\" : \"AL2023_x86_64_STANDARD\"";
     assert_finds("21.0.0", MANAGED, &[either, disks], &[]);
 }
+
+#[test]
+fn an_attribute_that_the_module_passes_over_is_lost() {
+    for name in ["bootstrap_extra_arg", "user_data"] {
+        let misnamed = FRAGMENT.replace("bootstrap_extra_args", name);
+        assert_finds("21.0.0", MANAGED, &[OURS, &misnamed], &[LOST]);
+        assert_finds("21.0.0", MANAGED, &[OURS, &misnamed, FRAGMENT], &[]);
+    }
+    assert_finds("21.0.0", MANAGED, &[&OURS.replace("ami_type", "ami_typ")], &[LOST]);
+    assert_finds("21.0.0", MANAGED, &[OURS, "capacity_type = \"SPOT\"", "team = \"web\""], &[]);
+}

@@ -90,6 +90,8 @@ fn a_managed_group_of_the_module() {
             ("apps =", "shop =", "new-nodes-only, replaced"),
             ("# group", "create = false", "replaced"),
             ("# group", "name = \"shop\"", "replaced"),
+            ("# group", "capacity_type = \"SPOT\"", "replaced"),
+            ("# group", "capacity_type = \"ON_DEMAND\"", "none"),
             ("# group", "iam_role_name = \"shop\"", "replaced"),
             ("# group", "labels = { a = \"b\" }", "in-place"),
             ("# group", "placement = { tenancy = \"host\", host_id = uuid() }", "replaced"),
@@ -311,4 +313,13 @@ fn text_that_only_one_environment_uses_is_no_group_of_the_other() {
         [("main.tf", &**code), ("prod.tfvars", "wanted = true"), ("dev.tfvars", "wanted = false")]
     });
     assert_eq!(between(&old, &new), ["none", "replaced"]);
+}
+
+#[test]
+fn a_local_module_that_becomes_remote_may_keep_its_groups() {
+    let call = |source: &str| format!("module \"a\" {{\n  source = \"{source}\"\n}}\n");
+    let (local, remote) = (call("./nodes"), call("git::https://example.com/nodes.git?ref=v1"));
+    let verdicts =
+        between(&[("main.tf", &local), ("nodes/main.tf", RESOURCES)], &[("main.tf", &remote)]);
+    assert_eq!(verdicts, ["unknown", "not compared"]);
 }

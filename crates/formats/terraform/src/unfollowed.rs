@@ -22,14 +22,18 @@ pub(crate) fn note_call(search: &mut Search<'_, '_>, call: &Instance) {
     if arguments.is_claimed() || !search.evaluator.afford(arguments.size) {
         return;
     }
+    let header = Fingerprint::of((call.address(), &call.type_name, &call.version));
     if is_about_nodes(&call.type_name) || has_signs(search, &arguments) {
-        let header = Fingerprint::of((call.address(), &call.type_name, &call.version));
         let existence = Existence::of(call).digest().map(|digest| digest.fingerprint());
         let inputs =
             existence.into_iter().fold(arguments.fingerprint(search.cx.sources), Fingerprint::and);
         let reason = if call.kind == Kind::Module { MODULE } else { CHART };
         let unknown = Unknown::new(call.source_span, reason).computed_from(header.and(inputs));
         search.found.diagnostics.unknowns.push(unknown);
+    } else if call.kind == Kind::Module {
+        // It may be where the node groups of a local module have gone.
+        let unknown = Unknown::new(call.source_span, MODULE).computed_from(header);
+        search.found.diagnostics.unknowns_when_compared.push(unknown);
     }
 }
 

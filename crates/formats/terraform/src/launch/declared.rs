@@ -105,6 +105,12 @@ impl<'s> Declared<'s> {
             Some((.., Err(unknown))) => resource.set_unknown_user_data(unknown),
             None => {}
         }
+        if self.kind == Kind::ManagedGroup && self.arguments.lacks("capacity_type") {
+            let default = Term::word("ON_DEMAND", self.span);
+            let (value, digest) =
+                (terms::value(sources, &default), terms::digest(sources, &default));
+            resource.set(Text::new("capacity_type", self.span), value, digest);
+        }
         resource.image = self.own_image().map(image::of_id);
         resource.region = self.region.as_ref().and_then(terms::known_text);
         let wholly_ignored = self.ignored.iter().filter(|path| path.len() == 1);

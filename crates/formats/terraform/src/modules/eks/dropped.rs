@@ -1,12 +1,14 @@
 //! The arguments that the module leaves out, or sends to the wrong system.
 
-use touchpaper_core::{Fault, Registry, Severity};
+use touchpaper_core::{Fault, Registry, Severity, Shown, closest};
 use touchpaper_fleet::System;
 use touchpaper_format_aws::TERRAFORM_ENCODING;
 use touchpaper_lang_terraform::{Alternative, Field, Shape};
 
 use super::{
-    group::{CLOUD_INIT, FRAGMENT, Group, RELEASE, SCRIPTS, TEMPLATE, V21, WANTS_LATEST},
+    group::{
+        CLOUD_INIT, FRAGMENT, Group, RELEASE, SCRIPTS, TEMPLATE, V21, WANTS_HEADER, WANTS_LATEST,
+    },
     selection::{Cause, Selection, Template},
 };
 use crate::{
@@ -15,6 +17,10 @@ use crate::{
     rules::DROPS,
     terms::{has_content, looks_like_settings},
 };
+
+/// Arguments that matter to Bottlerocket, and whose names are like no other that the module has.
+const TELLING: [&str; 7] =
+    [FRAGMENT, RELEASE, TEMPLATE, WANTS_HEADER, WANTS_LATEST, "ami_type", "block_device_mappings"];
 
 fn lost(name: &str, field: &Field<'_>, why: &str) -> Fault {
     let message = format!("`{name}` never reaches a Bottlerocket node: {why}");
@@ -43,6 +49,11 @@ impl Group<'_, '_> {
             faults.extend(self.given.get("ami_type").and_then(ami_type::check_spelling));
         }
         faults.extend(self.check_platform(selection));
+        faults.extend(
+            self.given
+                .iter()
+                .filter_map(|(name, field)| self.check_name(registry, name, field, selection)),
+        );
         if self.own_template().is_none() {
             faults.extend(self.check_fragment(registry, selection));
         }
@@ -61,6 +72,33 @@ impl Group<'_, '_> {
             faults.extend(self.check_pin());
         }
         faults
+    }
+
+    /// A group of a cluster may have any attribute, and the module passes over those that it does not know.
+    fn check_name(
+        &self,
+        registry: &Registry,
+        name: &str,
+        field: &Field<'_>,
+        selection: &Selection,
+    ) -> Option<Fault> {
+        if self.inherited.is_none() || TELLING.contains(&name) || SCRIPTS.contains(&name) {
+            return None;
+        }
+        let is_settings =
+            field.value.as_list().is_none() && looks_like_settings(registry, &field.value, false);
+        let is_ours = is_settings
+            || selection.image.system == System::Bottlerocket
+            || field.value.constant().is_some_and(|value| value.starts_with("BOTTLEROCKET"));
+        let meant = closest(name, TELLING).or(is_settings.then_some(FRAGMENT));
+        let meant = meant.filter(|meant| is_ours && self.given.lacks(meant))?;
+        let message =
+            format!("the module does not read {}, so it never reaches a node", Shown(name));
+        Some(
+            Fault::new(&DROPS, field.key, message)
+                .key(meant)
+                .help(format!("did you mean `{meant}`?")),
+        )
     }
 
     fn check_fragment(&self, registry: &Registry, selection: &Selection) -> Option<Fault> {

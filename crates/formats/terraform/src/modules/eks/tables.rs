@@ -4,8 +4,8 @@ use crate::modules::translation::Table;
 
 /// An argument that is written with this value is the same as one that is left out.
 #[rustfmt::skip]
-pub(super) const DEFAULTS: [(&str, &str); 11] = [
-    ("attach_cluster_primary_security_group", "false"), ("capacity_type", "ON_DEMAND"),
+pub(super) const DEFAULTS: [(&str, &str); 10] = [
+    ("attach_cluster_primary_security_group", "false"), 
     ("create_autoscaling_group", "true"), ("create_iam_instance_profile", "true"), ("create_iam_role", "true"),
     ("create_placement_group", "false"), ("enable_efa_support", "false"), ("iam_role_use_name_prefix", "true"),
     ("launch_template_use_name_prefix", "true"), ("protect_from_scale_in", "false"), ("use_name_prefix", "true"),

@@ -155,3 +155,13 @@ fn settings_in_cloud_inits_wrapper_are_an_error_on_any_image() {
     );
     assert_eq!(verdicts("main.tf", &module("#!/bin/sh\nls\n"), ""), [""; 0]);
 }
+
+#[test]
+fn base64_that_is_put_into_a_text_is_checked() {
+    let module = NODES.replace(
+        "[settings.kernel]\n    lockdown = \"${var.lockdown}\"",
+        "[settings.pki.ours]\n    data = \"${filebase64(\"ca.pem\")}\"\n    trusted = true",
+    );
+    let sandbox = Sandbox::with(&[("main.tf", &module), ("ca.pem", "no certificate")]);
+    assert_eq!(sandbox.findings(""), ["main.tf:7 invalid-value"]);
+}

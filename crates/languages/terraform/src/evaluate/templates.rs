@@ -1,6 +1,6 @@
 //! Strings, heredocs and template files, with whatever is known put in.
 
-use touchpaper_core::Span;
+use touchpaper_core::{Span, base64};
 use touchpaper_syntax::{
     hcl::{Expression, Form, Loop, Segment},
     template::Part,
@@ -139,6 +139,10 @@ impl<'s> Evaluator<'_, 's> {
                     && let Some(json) = self.constant(term) =>
             {
                 self.moved(&[parts::supplied(&json, value.span)], place)
+            }
+            // It is no ingredient: what is encoded may be user data, which is judged where it is written.
+            Shape::Base64 { plain, gzipped: false } if let Some(text) = self.constant(plain) => {
+                return vec![parts::supplied(&base64(text.as_bytes()), place)];
             }
             // Whether a comma belongs here depends on the turn of a loop, which is not known.
             Shape::Either(_, then, otherwise) if is_comma(then) || is_comma(otherwise) => {

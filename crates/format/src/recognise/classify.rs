@@ -106,8 +106,18 @@ pub fn classify(
             || aws::has_encoded_settings(registry, &text)
     };
     let is_gzip = bytes.starts_with(&[0x1f, 0x8b]);
-    let in_toml =
-        || names::name_shows_signs(name) || is_gzip || signs::holds_settings(registry, &text);
+    // A name such as `user_data.sh` would give signs to all the code that reads the file.
+    let is_only_called_so = || {
+        signs::is_for_another_os(&text)
+            && !signs::mentions_bottlerocket(name)
+            && !signs::mentions_bottlerocket(&text)
+            && !signs::mentions_settings(registry, &text)
+    };
+    let in_toml = || {
+        names::name_shows_signs(name) && !is_only_called_so()
+            || is_gzip
+            || signs::holds_settings(registry, &text)
+    };
     let looks_like_yaml =
         || kinds::is_manifest(formats.kinds(), &text) || aws::is_aws_document(&text);
     match Syntax::of_name(name) {

@@ -83,6 +83,17 @@ fn an_overlay_that_is_no_yaml_is_an_error_if_it_seems_to_include_bottlerocket() 
 }
 
 #[test]
+fn a_misspelt_path_to_bottlerocket_is_an_error() {
+    for (file, text) in [
+        ("prod/kustomization.yaml", "resources: [../ndoes]\n"),
+        ("nodes/kustomization.yaml", "resources: [class.yml]\n"),
+    ] {
+        let sandbox = sandbox(&repository("lockdown = \"none\"", &[(file, text)]));
+        assert_eq!(sandbox.findings(""), [format!("{file}:1 kustomize-fails")]);
+    }
+}
+
+#[test]
 fn a_placeholder_that_outlives_the_build_is_not_checked() {
     let files = repository(
         "lockdown = \"${MODE}\"",
@@ -273,4 +284,69 @@ fn a_group_may_live_on_in_the_remote_base_that_takes_its_place() {
     );
     let (verdicts, is_listed) = after_edit(&files, "[../nodes]", &format!("['{REMOTE}']"));
     assert!(is_listed && verdicts.contains(&"prod unknown".to_owned()), "{verdicts:?}");
+}
+
+#[test]
+fn what_is_deployed_from_elsewhere_or_to_elsewhere_never_passes() {
+    let source = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {name: flux-system}\nspec: {ref: {tag: first}}\n";
+    let set = "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: a}\nspec:\n  template: {spec: {source: {path: 'overlays/{{name}}', kustomize: {namePrefix: first}}}}\n";
+    let moved = application("a", "{path: overlays/prod}") + "  destination: {name: first}\n";
+    let nodes = flux("nodes", "overlays/prod", "");
+    for deployers in [
+        &[("prod/nodes.yaml", &nodes[..]), ("prod/source.yaml", source)][..],
+        &[("set.yaml", set)],
+        &[("a.yaml", &moved)],
+    ] {
+        let overlay = [("overlays/prod/kustomization.yaml", "resources: [../../nodes]\n")];
+        let files = repository("lockdown = \"none\"", &[deployers, &overlay].concat());
+        let (verdicts, is_listed) = after_edit(&files, "first", "second");
+        assert!(is_listed || verdicts[0].ends_with("unknown"), "{deployers:?}: {verdicts:?}");
+    }
+}
+
+#[test]
+fn an_excerpt_shows_no_variable_but_the_one_at_fault() {
+    let nodes =
+        flux("nodes", "./nodes", "postBuild: {substitute: {mode: nothing, other: HUNTER2}}");
+    let sandbox = sandbox(&repository("lockdown = \"${mode}\"", &[("prod/nodes.yaml", &nodes)]));
+    let ran = sandbox.run("check").ends(1, "prod/nodes.yaml:7");
+    assert!(!(ran.stdout + &ran.stderr).contains("HUNTER2"));
+}
+
+#[test]
+fn a_file_that_a_replacement_puts_in_is_judged_only_there() {
+    let overlay = "resources: [../nodes]
+configMapGenerator:
+- {name: data, files: [text=user-data.toml], options: {annotations: {config.kubernetes.io/local-config: 'true'}}}
+replacements:
+- source: {kind: ConfigMap, fieldPath: data.text}
+  targets: [{select: {kind: EC2NodeClass}, fieldPaths: [spec.userData]}]
+";
+    let others = [
+        ("prod/kustomization.yaml", overlay),
+        ("prod/user-data.toml", "[settings.kernel]\nlockdown = \"integrity\"\n"),
+    ];
+    let files = repository("lockdown = \"none\"", &others);
+    assert_eq!(
+        after_edit(&files, "integrity", "confidentiality"),
+        (vec!["prod replaced".into()], false)
+    );
+}
+
+#[test]
+fn a_promotion_to_a_version_that_another_cluster_has_is_not_compared() {
+    let each = [("dev", "v1"), ("prod", "v1 "), ("staging", "v2")];
+    let pinned = each
+        .map(|(name, tag)| application(name, &format!("{{path: nodes, targetRevision: {tag}}}")));
+    let files = repository("lockdown = \"none\"", &[("apps.yaml", &pinned.join("---\n"))]);
+    assert!(after_edit(&files, "v1 }", "v2}").1);
+
+    let apps = each.map(|(name, _)| application(name, &format!("{{path: {name}}}")));
+    let mut files = repository("lockdown = \"none\"", &[("apps.yaml", &apps.join("---\n"))]);
+    for (name, tag) in each {
+        let overlay =
+            format!("resources: [../nodes, {}]\n", REMOTE.replace("v1", tag).replace("?ref=", "/"));
+        files.push((format!("{name}/kustomization.yaml"), overlay));
+    }
+    assert!(after_edit(&files, "v1 ]", "v2]").1);
 }

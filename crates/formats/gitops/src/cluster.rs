@@ -13,7 +13,7 @@ use crate::{
     configs::{self, Configs},
     deploy::{Deploy, strings_of},
     deployer::{Deployer, is_deployer, list, text},
-    flux,
+    flux, helm_release,
     repository::Repository,
 };
 
@@ -138,8 +138,17 @@ impl<'d> Cluster<'_, 'd> {
         let mut deployed = Vec::new();
         for (mut deployer, built) in wave.into_iter().zip(builds) {
             repository.builder().open_variables(&mut deployer.object);
-            if built.as_ref().is_none_or(|(build, _)| self.may_need_variables(build)) {
-                self.find_references(&deployer);
+            let build = built.as_ref().map(|(build, _)| build);
+            if build.is_none_or(|build| self.may_need_variables(build)) {
+                self.find_references(
+                    &deployer,
+                    &["spec.postBuild.substituteFrom", "spec.valuesFrom"],
+                );
+            }
+            if build.is_some_and(|build| repository.overlays.has_nodes(build))
+                || helm_release::local_chart(repository, &deployer).is_some()
+            {
+                self.find_references(&deployer, &["spec.sourceRef", "spec.chart.spec.sourceRef"]);
             }
             match (deployer.object.kind(), built) {
                 (_, Some((mut build, folder))) => {
@@ -184,11 +193,14 @@ impl<'d> Cluster<'_, 'd> {
 
     /// Nothing in the project may deploy what a deployer refers to, as when Terraform sets Flux up.
     /// It is then looked for in the deployer's folder, in what that deploys, and in the folders above.
-    fn find_references(&mut self, deployer: &Deployer<'d>) {
+    fn find_references(&mut self, deployer: &Deployer<'d>, paths: &[&str]) {
         let (repository, builder) = (self.repository, self.repository.builder());
-        let references = ["spec.postBuild.substituteFrom", "spec.valuesFrom"].into_iter();
-        let references: Vec<_> =
-            references.flat_map(|path| list(deployer.object.value(), path)).collect();
+
+        let references: Vec<_> = paths
+            .iter()
+            .flat_map(|path| list(deployer.object.value(), path))
+            .filter(|reference| configs::KINDS.contains(&text(reference, "kind")))
+            .collect();
         let is_complete =
             |configs: &Configs<'_, '_>| references.iter().all(|reference| configs.has(reference));
         if is_complete(&self.configs) {
@@ -207,9 +219,7 @@ impl<'d> Cluster<'_, 'd> {
             let mut deployed = Vec::new();
             for other in nearby.into_iter().filter(|object| level == 0 && is_deployer(object)) {
                 let other = self.deployer(other);
-                if let Some(folder) =
-                    flux::folder_of(repository, &other).filter(|_| !is_complete(&self.configs))
-                {
+                if let Some(folder) = flux::folder_of(repository, &other) {
                     deployed.extend(flux::build(repository, &other, &folder).objects);
                 }
             }

@@ -1,6 +1,7 @@
 //! Describes what one deployer deploys.
 
 use touchpaper_core::{Data, Span, Table, Unknown, Value};
+use touchpaper_fleet::Digest;
 use touchpaper_format::{
     Description,
     manifest::{Built, Manifest},
@@ -19,6 +20,16 @@ use crate::{
 
 const REMOTE: &str = "this deploys what is not in the project, so its objects are not known";
 
+/// The fields that say which repository a deployer reads, and which cluster it writes to.
+const ENDS: [&str; 6] = [
+    "spec.source.repoURL",
+    "spec.sourceRef.name",
+    "spec.chart.spec.sourceRef.name",
+    "spec.destination.name",
+    "spec.destination.server",
+    "spec.kubeConfig",
+];
+
 pub(crate) struct Deploy<'c, 'd> {
     pub(crate) repository: &'c Repository<'d>,
     pub(crate) charts: &'c mut Charts<'d>,
@@ -34,8 +45,18 @@ pub(crate) fn strings_of<'d>(object: &Value<'d>, spec: &Value<'d>) -> Manifest<'
 }
 
 impl<'d> Deploy<'_, 'd> {
-    fn list(&mut self, unknown: Option<Unknown>) {
-        self.description.diagnostics.unknowns.extend(unknown);
+    fn list(&mut self, deployer: &Deployer<'d>, unknown: Option<Unknown>) {
+        self.description.diagnostics.unknowns.extend(unknown.map(|unknown| deployer.own(unknown)));
+    }
+
+    /// Objects that come from another repository, or go to another cluster, may not be the same objects.
+    fn absorb(&mut self, deployer: &Deployer<'d>, mut described: Description<'d>) {
+        let parts = ENDS.into_iter().filter_map(|path| deployer.find(path));
+        let ends = parts
+            .filter_map(|part| Digest::of_value(self.repository.cx.sources, part))
+            .reduce(Digest::and);
+        described.manifests.iter_mut().for_each(|manifest| manifest.applied_by = ends);
+        self.description.absorb(described);
     }
 
     /// Describes the `build` of `folder`, less the deployers in it, which it gives.
@@ -50,13 +71,14 @@ impl<'d> Deploy<'_, 'd> {
         }
         let deployers = build.objects.extract_if(.., |object| is_deployer(object)).collect();
         let environment = deployer.environment(folder);
-        self.description.absorb(self.repository.overlays.describe(build, Some(&environment)));
+        self.absorb(deployer, self.repository.overlays.describe(build, Some(&environment)));
         deployers
     }
 
     fn chart(&mut self, deployer: &Deployer<'d>, deployment: &Deployment<'d>) {
         if !deployer.has_deployed(&deployment.chart) {
-            self.description.absorb(self.charts.deploy(deployment).unwrap_or_default());
+            let described = self.charts.deploy(deployment).unwrap_or_default();
+            self.absorb(deployer, described);
         }
     }
 
@@ -71,12 +93,16 @@ impl<'d> Deploy<'_, 'd> {
         let source =
             deployer.find(path).and_then(|reference| configs.look_up(deployer, reference).object);
         let source = source.filter(|source| source.kind() == "GitRepository");
-        self.revision(source.as_ref().and_then(|source| find(source.value(), "spec.ref")), folder);
+        self.revision(
+            deployer,
+            source.as_ref().and_then(|source| find(source.value(), "spec.ref")),
+            folder,
+        );
     }
 
-    fn revision(&mut self, revision: Option<&Value<'_>>, folder: &str) {
+    fn revision(&mut self, deployer: &Deployer<'d>, revision: Option<&Value<'_>>, folder: &str) {
         let unknown = revision.and_then(|revision| other_revision(self.repository, revision));
-        self.list(unknown.filter(|_| self.repository.has_bottlerocket(folder)));
+        self.list(deployer, unknown.filter(|_| self.repository.has_bottlerocket(folder)));
     }
 
     /// Describes an Argo CD Application, and gives the deployers that it deploys.
@@ -94,7 +120,7 @@ impl<'d> Deploy<'_, 'd> {
                 self.unknown_part(deployer, config, inputs, reason);
                 continue;
             };
-            self.revision(find(config, "targetRevision"), &found.folder);
+            self.revision(deployer, find(config, "targetRevision"), &found.folder);
             if source.is_chart(&found.folder) {
                 self.chart(deployer, &source.deployment(&found));
             } else {
@@ -118,7 +144,10 @@ impl<'d> Deploy<'_, 'd> {
                 renderers.span(),
                 "these patch what the chart makes, and they are not applied",
             );
-            self.list(Some(unknown.computed_from(repository.builder().fingerprint(renderers))));
+            self.list(
+                deployer,
+                Some(unknown.computed_from(repository.builder().fingerprint(renderers))),
+            );
         }
         self.chart(deployer, &deployment);
     }
@@ -154,9 +183,9 @@ impl<'d> Deploy<'_, 'd> {
         let place = ["chart", "path"].iter().find_map(|key| config.get(key)).unwrap_or(config);
         let unknown = inputs.unknown(place.span(), reason);
         if !inputs.bears_on_nodes {
-            return self.description.diagnostics.unknowns_when_compared.push(unknown);
+            return self.description.diagnostics.unknowns_when_compared.push(deployer.own(unknown));
         }
-        self.list(Some(unknown));
+        self.list(deployer, Some(unknown));
         let manifest = strings_of(deployer.object.value(), config);
         self.description.manifests.push(manifest.in_environment(Some(&deployer.origin)));
     }

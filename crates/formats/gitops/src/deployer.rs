@@ -1,6 +1,6 @@
 //! An object that deploys others.
 
-use touchpaper_core::{Data, HOLE, Table, Value};
+use touchpaper_core::{Data, Fingerprint, HOLE, Table, Unknown, Value};
 use touchpaper_fleet::EnvironmentName;
 use touchpaper_format::recognise::Kind;
 use touchpaper_lang_kustomize::Object;
@@ -38,6 +38,12 @@ impl<'d> Deployer<'d> {
     /// Whether it was reached through its own deployment of `folder`, as a chart of applications may be.
     pub(crate) fn has_deployed(&self, folder: &str) -> bool {
         self.around_origin(folder).iter().all(|part| self.origin.contains(part))
+    }
+
+    /// `unknown`, told from the like of another deployer. Else prod could take staging's version unseen.
+    pub(crate) fn own(&self, unknown: Unknown) -> Unknown {
+        let identity = Fingerprint::of((&self.origin, self.object.namespace(), self.object.name()));
+        unknown.computed_from(unknown.fingerprint().and(identity))
     }
 
     fn around_origin(&self, folder: &str) -> [String; 2] {

@@ -66,7 +66,13 @@ pub(crate) fn variables_of<'d>(
     deployer: &Deployer<'d>,
     configs: &Configs<'_, 'd>,
 ) -> Variables<'d> {
+    let sources = repository.cx.sources;
     let mut variables = Variables::default();
+    let set = |variables: &mut Variables<'d>, name: &str, value: Value<'d>| {
+        // The variables beside it may be anything.
+        sources.file_of(value.span()).into_iter().for_each(|file| sources.quote_values_only(file));
+        variables.set(name, value);
+    };
     for reference in list(deployer.object.value(), "spec.postBuild.substituteFrom") {
         let referent = configs.look_up(deployer, reference);
         let Some(entries) = referent.entries(repository) else {
@@ -74,11 +80,11 @@ pub(crate) fn variables_of<'d>(
             continue;
         };
         for (name, value) in entries {
-            variables.set(&name, value);
+            set(&mut variables, &name, value);
         }
     }
     for entry in deployer.find("spec.postBuild.substitute").into_iter().flat_map(Value::entries) {
-        variables.set(entry.key().as_str(), entry.value().clone());
+        set(&mut variables, entry.key().as_str(), entry.value().clone());
     }
     variables
 }

@@ -41,8 +41,7 @@ impl<'r, 'd> Inputs<'r, 'd> {
         config: &Value<'_>,
     ) -> Self {
         let bears_on_nodes = speaks_of_nodes(repository.cx.registry, deployer.object.name());
-        let mut inputs =
-            Self { repository, fingerprint: Fingerprint::of(&*deployer.origin), bears_on_nodes };
+        let mut inputs = Self { repository, fingerprint: Fingerprint::of(()), bears_on_nodes };
         for entry in config.entries().filter(|entry| !SCHEDULING.contains(&entry.key().as_str())) {
             inputs.add_text(entry.key().as_str());
             inputs.add(entry.value());

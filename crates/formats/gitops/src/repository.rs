@@ -1,13 +1,16 @@
 //! The repository that deployers' paths start from, and the tools that build what is in it.
 
-use std::{cell::RefCell, collections::HashMap};
+use std::{
+    cell::RefCell,
+    collections::{HashMap, HashSet},
+};
 
 use touchpaper_core::{Value, limits};
 use touchpaper_files::path::{self, folder_of};
 use touchpaper_fleet::signs;
 use touchpaper_format::{Context, recognise::may_hold_user_data};
 use touchpaper_format_kustomize::Overlays;
-use touchpaper_lang_kustomize::Builder;
+use touchpaper_lang_kustomize::{Builder, named_paths};
 
 pub(crate) struct Repository<'d> {
     pub(crate) cx: Context<'d>,
@@ -75,19 +78,32 @@ impl<'d> Repository<'d> {
         files
     }
 
-    /// Whether any file at any depth of `folder` is for Bottlerocket nodes.
+    /// Whether any file at any depth of `folder`, or that an overlay there includes, is for Bottlerocket nodes.
     pub(crate) fn has_bottlerocket(&self, folder: &str) -> bool {
         if let Some(known) = self.has_bottlerocket.borrow().get(folder) {
             return *known;
         }
-        let is_ours = |name: &String| {
-            let bytes = self.cx.files.bytes(name).unwrap_or_default();
-            let text = String::from_utf8_lossy(&bytes);
-            self.overlays.is_for_bottlerocket(&text) || signs::may_choose_bottlerocket(&text)
-        };
-        let files = self.cx.files.files_in(folder);
-        let has = files.iter().filter(|name| may_hold_user_data(name)).any(is_ours)
-            || self.cx.files.folders_in(folder).iter().any(|inner| self.has_bottlerocket(inner));
+        let (files, mut has) = (self.cx.files, false);
+        let (mut waiting, mut seen) = (vec![folder.to_owned()], HashSet::new());
+        while let Some(name) = waiting.pop().filter(|_| !has) {
+            if !seen.insert(name.clone()) {
+                continue;
+            }
+            if files.is_folder(&name) {
+                waiting.extend(
+                    files.files_in(&name).into_iter().filter(|name| may_hold_user_data(name)),
+                );
+                waiting.extend(files.folders_in(&name));
+                let kustomization = self.builder().file_in(&name);
+                waiting.extend(
+                    kustomization.into_iter().flat_map(|file| named_paths(&name, file.text())),
+                );
+            } else if let Ok(bytes) = files.bytes(&name) {
+                let text = String::from_utf8_lossy(&bytes);
+                has = self.overlays.is_for_bottlerocket(&text)
+                    || signs::may_choose_bottlerocket(&text);
+            }
+        }
         self.has_bottlerocket.borrow_mut().insert(folder.to_owned(), has);
         has
     }

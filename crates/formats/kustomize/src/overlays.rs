@@ -1,6 +1,6 @@
 //! What a build gives other formats to read, and what is to be said of the build itself.
 
-use touchpaper_core::{Fault, Fingerprint, Source, Unknown};
+use touchpaper_core::{Entry, Fault, Fingerprint, Source, Unknown, Value};
 use touchpaper_fleet::{Diagnostics, EnvironmentName, signs};
 use touchpaper_format::{
     Context, Description, File,
@@ -70,8 +70,15 @@ impl<'s> Overlays<'s> {
         build: Build<'s>,
         environment: Option<&EnvironmentName>,
     ) -> Description<'s> {
-        let mut description =
-            Description::from(self.diagnostics(&build).in_environment(environment));
+        let mut diagnostics = self.diagnostics(&build).in_environment(environment);
+        // Else prod could take the version of a remote base that staging has, unseen.
+        for unknown in
+            diagnostics.unknowns.iter_mut().chain(&mut diagnostics.unknowns_when_compared)
+        {
+            *unknown =
+                unknown.computed_from(unknown.fingerprint().and(Fingerprint::of(environment)));
+        }
+        let mut description = Description::from(diagnostics);
         let patches = build.patches.iter().map(|patch| patch.source);
         for file in
             build.files.iter().copied().chain(patches).filter(|file| !file.name().is_empty())
@@ -95,8 +102,23 @@ impl<'s> Overlays<'s> {
         if !is_one_of(kinds(self.cx, true), &object) {
             self.open_placeholders(&mut object);
         }
+        if is_one_of(kinds(self.cx, false), &object) {
+            self.mark_texts_judged(object.value());
+        }
         let former_names = object.former_names().into_iter().map(str::to_owned).collect();
         Built { value: object.into_value(), former_names }
+    }
+
+    /// A text of several lines may be a generator's file, which a replacement has put in.
+    fn mark_texts_judged(&self, value: &Value<'_>) {
+        let text = value.as_text().filter(|text| text.as_str().contains('\n'));
+        if let Some(file) = text.and_then(|text| self.cx.sources.file_of(text.span())) {
+            self.cx.files.mark_judged(file.name());
+        }
+        let items = value.as_list().unwrap_or_default().iter();
+        items
+            .chain(value.entries().map(Entry::value))
+            .for_each(|inner| self.mark_texts_judged(inner));
     }
 
     /// A patch that met no known object may yet be wrong in itself.
@@ -145,13 +167,17 @@ impl<'s> Overlays<'s> {
             let idle = build.patches.iter().filter(|patch| !patch.is_applied);
             diagnostics.unknowns.extend(idle.filter_map(|patch| patch.effect));
         }
+        let patches_nodes = !has_nodes && build.patches.iter().any(|patch| patch.effect.is_some());
         for fault in build.faults.iter().cloned().chain(build.failures.iter().map(fault_of)) {
+            let reason = "kustomize cannot build this, so what it would deploy is not known";
+            let cause = Fingerprint::of((fault.code(), self.cx.sources.text_at(fault.span())));
+            let unknown = Unknown::new(fault.span(), reason).computed_from(cause);
             if *is_ours {
                 diagnostics.report(fault);
-            } else if may_be_ours() || self.hides_a_deployer(&fault) {
-                let reason = "kustomize cannot build this, so what it would deploy is not known";
-                let cause = Fingerprint::of((fault.code(), self.cx.sources.text_at(fault.span())));
-                diagnostics.unknowns.push(Unknown::new(fault.span(), reason).computed_from(cause));
+            } else if may_be_ours() || patches_nodes || self.hides_a_deployer(&fault) {
+                diagnostics.unknowns.push(unknown);
+            } else {
+                diagnostics.unknowns_when_compared.push(unknown);
             }
         }
         diagnostics

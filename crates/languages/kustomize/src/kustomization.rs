@@ -1,6 +1,6 @@
 //! The file that describes a build.
 
-use touchpaper_core::{Data, Entry, Sources, Table, Value};
+use touchpaper_core::{Data, Entry, Sources, Span, Table, Value, closest};
 use touchpaper_files::path;
 use touchpaper_syntax::yaml;
 
@@ -61,6 +61,15 @@ pub fn named_paths(folder: &str, text: &str) -> Vec<String> {
 /// The name of the kustomization file in `folder`.
 pub(crate) fn file_in(cx: &Context<'_>, folder: &str) -> Option<String> {
     FILE_NAMES.iter().map(|name| path::join(folder, name)).find(|name| cx.reader.is_file(name))
+}
+
+/// The file or folder that `name`, which is not there, may be a slip for.
+pub(crate) fn near_name(cx: &Context<'_>, name: &str) -> Option<String> {
+    let folder = path::folder_of(name);
+    let beside = [cx.reader.files_in(folder), cx.reader.folders_in(folder)].concat();
+    cx.spend(beside.len(), Span::NONE).ok().filter(|()| cx.reader.kind(name).is_none())?;
+    let near = closest(path::base_name(name), beside.iter().map(|other| path::base_name(other)))?;
+    Some(path::join(folder, near))
 }
 
 pub(crate) fn is_component(kustomization: &Value<'_>) -> bool {

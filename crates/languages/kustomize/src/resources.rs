@@ -57,17 +57,22 @@ impl<'s> Resources<'s> {
         let stream = self.parse(all, file);
         if stream.documents.is_empty() && !stream.faults.is_empty() {
             let folder = path::folder_of(file.name());
-            let mut meant = Accumulation::default();
             self.running.borrow_mut().push(folder.to_owned());
             for name in kustomization::named_paths(folder, file.text()) {
-                // Its failures are mere guesses.
-                let _ = self.add(&mut meant, &Value::from(name).at(file.span(0..0)), "");
+                self.add_files_of(all, name, file.span(0..0));
             }
             self.running.borrow_mut().pop();
-            all.files.append(&mut meant.files);
         }
         self.cx.spend(stream.values, file.whole()).ok()?;
         stream.documents.first().cloned()
+    }
+
+    /// Counts the files of what a broken build seems to mean as its own, without their objects.
+    fn add_files_of(&self, all: &mut Accumulation<'s>, name: String, cause: Span) {
+        let mut meant = Accumulation::default();
+        if self.add(&mut meant, &Value::from(name).at(cause), "").is_ok() {
+            all.files.append(&mut meant.files);
+        }
     }
 
     /// Runs `kustomization`, whose paths start from `folder`, on what `all` holds already.
@@ -77,6 +82,12 @@ impl<'s> Resources<'s> {
         all.failures.extend(kustomization::unknown_fields(kustomization));
         for named in kustomization::resources(kustomization) {
             let outcome = self.add(all, named, folder);
+            if matches!(outcome, Err(Stop::Fails(_)))
+                && let Some(name) =
+                    kustomization::near_name(cx, &path::join(folder, text_of(named)))
+            {
+                self.add_files_of(all, name, named.span());
+            }
             all.note_addition(cx, named, outcome);
         }
         all.refuse_duplicates();

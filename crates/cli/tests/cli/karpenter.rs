@@ -296,3 +296,12 @@ fn an_editor_marks_the_keys_that_karpenter_does_not_deliver() {
     assert_eq!(caveat(CLASS, "registry-qps"), None);
     assert_eq!(caveat(&format!("{CLASS}  amiFamily: Custom\n"), "reserved-cpus"), None);
 }
+
+#[test]
+fn the_api_group_of_the_other_object_is_refused() {
+    let class = CLASS.replace("karpenter.k8s.aws/", "karpenter.sh/");
+    let pool = POOL.replace("karpenter.sh/", "karpenter.k8s.aws/");
+    for manifests in [format!("{class}---\n{POOL}"), format!("{CLASS}---\n{pool}")] {
+        assert_eq!(verdicts("a.yaml", &manifests, ""), ["error invalid-field"], "{manifests}");
+    }
+}

@@ -30,9 +30,12 @@ impl<'d> Header<'d> {
     /// An object that would be passed over only because its kind or group is misspelt.
     fn near_miss(&self, formats: Formats, value: &Value<'_>) -> Option<Fault> {
         let is_near = |own, known| closest(own, [known]).is_some();
-        let meant = formats
-            .kinds()
-            .find(|kind| is_near(self.kind, kind.name) && is_near(self.group, kind.group))?;
+        // A class that is copied from its pool keeps the pool's `apiVersion`.
+        let is_known_group = formats.kinds().any(|kind| kind.group == self.group);
+        let meant = formats.kinds().find(|kind| {
+            is_near(self.kind, kind.name) && is_near(self.group, kind.group)
+                || is_known_group && self.kind == kind.name && !kind.has_common_name
+        })?;
         let (key, right) = if self.kind == meant.name {
             ("apiVersion", meant.group)
         } else {

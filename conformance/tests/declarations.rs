@@ -8,6 +8,7 @@ use touchpaper_conformance::{
 
 /// These need input that cannot be shown, or more than one file or command. Other tests cover them.
 const WITHOUT_EXAMPLES: &[&str] = &[
+    "chart-fails",
     "empty-input",
     "gzip-member-dropped",
     "ambiguous-node-class",

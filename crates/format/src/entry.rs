@@ -39,6 +39,11 @@ pub struct Entry {
     /// The ways in which it is deployed. Those that `touchpaper.toml` names take the place of these.
     /// If there are none, its format may yet find some while it evaluates.
     pub environments: Vec<Environment>,
+    /// Whether files in its folder make environments even where something else deploys it. It is
+    /// then evaluated once more, with [`judged_elsewhere`](Self::judged_elsewhere).
+    pub has_spare_environments: bool,
+    /// The files in its folder that others have judged, if they deploy it. The project fills this in.
+    pub judged_elsewhere: Option<BTreeSet<String>>,
 }
 
 /// One way in which an entry is deployed.

@@ -345,3 +345,20 @@ fn an_empty_default_is_a_fault_only_where_values_should_have_replaced_it() {
         sandbox.run("check").ends(1, "syntax-error");
     }
 }
+
+#[test]
+fn a_values_file_that_no_deployer_names_stays_an_environment() {
+    let application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: prod}\nspec:\n  source: {path: chart, helm: {valueFiles: [values-prod.yaml]}}\n";
+    let sandbox = chart(
+        &format!("{REGISTRY_QPS}{{{{ .Values.qps }}}}\n"),
+        &[
+            (VALUES, "qps: unset\n"),
+            ("chart/values-prod.yaml", "qps: 5\n"),
+            ("chart/values-staging.yaml", "qps: many\n"),
+            ("prod.yaml", application),
+        ],
+    );
+    assert_eq!(sandbox.findings(""), ["chart/values-staging.yaml:1 syntax-error"]);
+    sandbox.write("chart/values-staging.yaml", "qps: 6\n");
+    sandbox.run("check").ends(0, "2 node groups");
+}

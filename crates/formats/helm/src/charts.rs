@@ -38,7 +38,7 @@ impl<'s> Charts<'s> {
 
     /// The manifests of a release, or `None` if no chart lies where it says.
     ///
-    /// The chart and the values files count as judged, so no environments are guessed for them.
+    /// The chart and the values files count as judged, so only its other values files make environments.
     pub fn deploy<'a>(&mut self, deployment: &Deployment<'a>) -> Option<Description<'a>>
     where
         's: 'a,

@@ -45,6 +45,7 @@ pub(crate) fn entries(files: &[(&str, &Outline)]) -> Vec<Entry> {
         files: vec![(*name).to_owned()],
         has_signs: outline.has_signs,
         calls: outline.calls.clone(),
+        has_spare_environments: true,
         ..Entry::default()
     };
     files.iter().map(entry).collect()
@@ -54,10 +55,15 @@ pub(crate) fn describe<'s>(cx: Context<'s>, entries: &[&Entry]) -> Description<'
     let (mut charts, mut description) = (Charts::new(cx), Description::default());
     for entry in entries {
         let Some(opened) = charts.open(&entry.name) else { continue };
-        let environments = match &entry.environments[..] {
+        let mut environments = match &entry.environments[..] {
             [] => guess(cx, &entry.name, &opened.chart),
             named => named.to_vec(),
         };
+        if let Some(judged) = &entry.judged_elsewhere {
+            // Defaults and shared values are no environment once something uses the chart.
+            let is_spare = |file: &String| !judged.contains(file) && !has_word(file, &SHARED);
+            environments.retain(|environment| environment.files.last().is_some_and(is_spare));
+        }
         let span = opened.chart.span();
         let deploy = |environment: Environment| Deployment {
             environment: Some(environment.name),

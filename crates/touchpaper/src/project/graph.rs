@@ -104,6 +104,7 @@ impl Graph {
             }
         };
 
+        builder.add_spare_environments(&entries, &mut standing);
         let joined = jobs_to_join(survey, &mut standing);
         standing.extend(builder.run(joined));
         standing.sort_by_cached_key(|job| {
@@ -114,6 +115,20 @@ impl Graph {
 }
 
 impl Builder<'_> {
+    /// A values file that no deployer names is still an environment of its chart.
+    fn add_spare_environments(&mut self, entries: &Entries, standing: &mut Vec<Arc<Job>>) {
+        let own = standing.iter().flat_map(|job| job.tasks.iter().flat_map(Task::files)).collect();
+        let judged = standing.iter().flat_map(|job| &job.dependencies.judged).cloned().collect();
+        let tasks = entries.deployed_by_others(&own, &judged);
+        let mut spare = self.run(tasks.into_iter().map(|task| vec![task]).collect());
+        spare.retain(|job| !job.dependencies.judged.is_subset(&judged));
+        let covered: HashSet<_> = spare.iter().flat_map(|job| &job.dependencies.judged).collect();
+        let is_covered =
+            |task: &Task| matches!(task, Task::File { name, .. } if covered.contains(name));
+        standing.retain(|job| !job.tasks.iter().all(is_covered));
+        standing.extend(spare);
+    }
+
     fn run(&mut self, each: Vec<Vec<Task>>) -> Vec<Arc<Job>> {
         let (done, count) = (std::sync::atomic::AtomicUsize::new(0), each.len());
         let jobs = parallel::map(each, |tasks| {

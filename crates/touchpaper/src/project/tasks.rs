@@ -139,6 +139,25 @@ impl Entries {
         outermost.into_iter().map(|position| self.task(position)).collect()
     }
 
+    /// Each entry that is no standing job's own and may have spare environments, told what is `judged`.
+    pub(super) fn deployed_by_others(
+        &self,
+        own: &HashSet<&String>,
+        judged: &BTreeSet<String>,
+    ) -> Vec<Task> {
+        let mut tasks = Vec::new();
+        for task in &self.tasks {
+            let Task::Entry(format, entry) = task else { continue };
+            if entry.has_spare_environments && !entry.files.iter().any(|file| own.contains(file)) {
+                let from_its_name = judged.range(entry.name.clone()..);
+                let within = from_its_name.take_while(|file| file.starts_with(&entry.name));
+                let judged_elsewhere = Some(within.cloned().collect());
+                tasks.push(Task::Entry(*format, Entry { judged_elsewhere, ..entry.clone() }));
+            }
+        }
+        tasks
+    }
+
     fn task(&self, position: usize) -> Task {
         let (mut pending, mut seen) = (vec![position], HashSet::from([position]));
         let (mut without_signs, mut unsurveyed) = (BTreeSet::new(), BTreeSet::new());

@@ -350,3 +350,22 @@ fn a_promotion_to_a_version_that_another_cluster_has_is_not_compared() {
     }
     assert!(after_edit(&files, "v1 ]", "v2]").1);
 }
+
+#[test]
+fn what_else_feeds_an_application_is_not_compared() {
+    let set = "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: a}\nspec:\n  generators: [{git: {files: [{path: 'clusters/*/config.json'}]}}]\n  template: {spec: {source: {path: nodes, helm: {valueFiles: ['../envs/{{name}}/a.yaml']}}}}\n";
+    let own = application("a", "{path: nodes}");
+    let lent = application("a", "[{ref: values, targetRevision: first}, {path: nodes}]")
+        .replace("source:", "sources:");
+    for others in [
+        [("set.yaml", set), ("clusters/prod/config.json", "{\"a\": \"first\"}")],
+        [("set.yaml", set), ("envs/prod/a.yaml", "a: first")],
+        [("a.yaml", &own), ("nodes/.argocd-source.yaml", "kustomize: {namePrefix: first}")],
+        [("a.yaml", &lent), ("README.md", "")],
+    ] {
+        assert!(
+            after_edit(&repository("lockdown = \"none\"", &others), "first", "second").1,
+            "{others:?}"
+        );
+    }
+}

@@ -29,7 +29,42 @@ pub(crate) fn sources_of<'v, 'd>(
     sources.iter().filter(|source| find(source, "path").or(find(source, "chart")).is_some())
 }
 
+/// The sources of an Application that lend their files to the others, as `$name/`.
+pub(crate) fn lenders_of<'v, 'd>(
+    application: &'v Value<'d>,
+) -> impl Iterator<Item = &'v Value<'d>> {
+    list(application, "spec.sources").iter().filter(|source| find(source, "ref").is_some())
+}
+
 impl<'d> Source<'_, 'd> {
+    /// The files in its folder that override its parameters, and the values files that it lacks.
+    pub(crate) fn unread_files(&self, found: &Found) -> Vec<Unknown> {
+        let files = self.repository.cx.files;
+        let own = format!(".argocd-source-{}.yaml", self.deployer.object.name());
+        let overrides =
+            [".argocd-source.yaml", &own].map(|name| files.text(&path::join(&found.folder, name)));
+        let mut unknowns = Vec::new();
+        for file in overrides.into_iter().flatten() {
+            let unknown = Unknown::new(
+                file.span(0..0),
+                "this overrides an Application's parameters, and it is not applied",
+            );
+            unknowns.push(unknown.computed_from(Fingerprint::of(file.text())));
+        }
+        for layer in self.values(Some(found)) {
+            if let Layer::File { name, span, is_optional: false } = layer
+                && !files.is_file(&name)
+            {
+                let unknown = Unknown::new(
+                    span,
+                    "this values file is not there, so Argo CD cannot make the chart's objects",
+                );
+                unknowns.push(unknown.computed_from(Fingerprint::of(name)));
+            }
+        }
+        unknowns
+    }
+
     /// Its folder, if that is in this repository.
     pub(crate) fn folder(&self) -> Option<Found> {
         let repository = self.repository;
@@ -180,7 +215,7 @@ impl<'d> Source<'_, 'd> {
 }
 
 /// Whether `name` fits a pattern such as `*.yaml` or `{a.yaml,b/*}`, in which `*` also stands for slashes.
-fn matches(pattern: &str, name: &str) -> bool {
+pub(crate) fn matches(pattern: &str, name: &str) -> bool {
     let choices =
         pattern.split_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?)));
     match choices {

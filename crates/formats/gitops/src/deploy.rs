@@ -114,13 +114,21 @@ impl<'d> Deploy<'_, 'd> {
             let Some(found) = found.filter(|_| plugin.is_none()) else {
                 let mut inputs = Inputs::of(repository, deployer, config);
                 inputs.add_values(&source.values(None));
+                for lender in argo::lenders_of(deployer.object.value()) {
+                    inputs.add_fingerprint(repository.builder().fingerprint(lender));
+                }
                 inputs.follow_paths(deployer, config);
                 let reason =
                     plugin.map_or(REMOTE, |_| "a plugin makes these objects, and it is not run");
                 self.unknown_part(deployer, config, inputs, reason);
                 continue;
             };
-            self.revision(deployer, find(config, "targetRevision"), &found.folder);
+            for source in argo::lenders_of(deployer.object.value()).chain([config]) {
+                self.revision(deployer, find(source, "targetRevision"), &found.folder);
+            }
+            for unknown in source.unread_files(&found) {
+                self.list(deployer, repository.has_bottlerocket(&found.folder).then_some(unknown));
+            }
             if source.is_chart(&found.folder) {
                 self.chart(deployer, &source.deployment(&found));
             } else {
@@ -158,6 +166,9 @@ impl<'d> Deploy<'_, 'd> {
         let mut inputs = Inputs::of(self.repository, deployer, spec);
         inputs.add_values(&helm_release::values(self.repository, deployer, configs));
         inputs.follow_paths(deployer, spec);
+        if deployer.object.kind() == "ApplicationSet" {
+            inputs.add_files_of_set(deployer, spec);
+        }
         let references =
             ["sourceRef", "chartRef", "chart.spec.sourceRef", "postBuild.substituteFrom"];
         for reference in references.iter().flat_map(|path| list(spec, path)) {

@@ -1,11 +1,13 @@
 //! What deployers name and we cannot build. Each is listed if it may bear on Bottlerocket nodes.
 
-use touchpaper_core::{Data, Fingerprint, Span, Unknown, Value};
+use touchpaper_core::{Data, Fingerprint, HOLE, Span, Unknown, Value, limits};
+use touchpaper_files::path;
 use touchpaper_format_helm::Layer;
 use touchpaper_format_kustomize::speaks_of_nodes;
 
 use crate::{
-    deployer::{Deployer, text},
+    argo,
+    deployer::{Deployer, list},
     repository::Repository,
 };
 
@@ -88,11 +90,8 @@ impl<'r, 'd> Inputs<'r, 'd> {
 
     /// Looks for Bottlerocket in the folders of this repository that any `path` in `value` may lead to.
     pub(crate) fn follow_paths(&mut self, deployer: &Deployer<'_>, value: &Value<'_>) {
-        let written = text(value, "path");
-        let fixed = match written.find(['{', '*', '$']) {
-            Some(end) => written[..end].rsplit_once('/').map_or("", |(folder, _)| folder),
-            None => written,
-        };
+        let pattern = value.get("path").map(as_pattern).unwrap_or_default();
+        let fixed = fixed_folder(&pattern);
         if !matches!(fixed, "" | ".") && !self.bears_on_nodes {
             let has_bottlerocket = |folder: &str| self.repository.has_bottlerocket(folder);
             self.bears_on_nodes =
@@ -104,9 +103,53 @@ impl<'r, 'd> Inputs<'r, 'd> {
         }
     }
 
+    /// Adds the files that an ApplicationSet's generators read, and the values files outside its charts.
+    pub(crate) fn add_files_of_set(&mut self, deployer: &Deployer<'_>, value: &Value<'_>) {
+        let generated =
+            list(value, "files").iter().filter_map(|file| file.get("path")).map(as_pattern);
+        let values = list(value, "valueFiles").iter().map(as_pattern);
+        let outside = values
+            .filter(|pattern| ["../", "/", "*/"].iter().any(|start| pattern.starts_with(start)));
+        for pattern in generated.chain(outside) {
+            let pattern =
+                pattern.trim_start_matches("*/").trim_start_matches("../").trim_start_matches('/');
+            let folder =
+                pattern.find('*').map_or(path::folder_of(pattern), |_| fixed_folder(pattern));
+            let Some(found) = self.repository.folder(deployer.file, folder, |_| true) else {
+                continue;
+            };
+            let pattern = path::join(&found.top, &pattern.replace("**/", "*"));
+            let mut names = self.repository.manifests_in(&found.folder, limits::DEPTH);
+            names.retain(|name| argo::matches(&pattern, name));
+            for name in names {
+                self.add_fingerprint(Fingerprint::of(&name));
+                self.add_values(&[Layer::File { name, span: value.span(), is_optional: true }]);
+            }
+        }
+        let items = value.as_list().unwrap_or_default().iter();
+        for inner in items.chain(value.entries().map(|entry| entry.value())) {
+            self.add_files_of_set(deployer, inner);
+        }
+    }
+
     pub(crate) fn unknown(&self, span: Span, reason: &'static str) -> Unknown {
         Unknown::new(span, reason).computed_from(self.fingerprint)
     }
+}
+
+/// A path with `*` for each step that has a placeholder in it.
+fn as_pattern(path: &Value<'_>) -> String {
+    let path = path.as_text().unwrap_or_default();
+    let steps = path
+        .as_str()
+        .split('/')
+        .map(|step| if step.contains(['{', '}', '$', HOLE]) { "*" } else { step });
+    steps.collect::<Vec<_>>().join("/")
+}
+
+/// The folder in which all that `pattern` matches lies, or else all of it.
+fn fixed_folder(pattern: &str) -> &str {
+    pattern.find('*').map_or(pattern, |star| path::folder_of(&pattern[..star]))
 }
 
 /// The unknown for a `revision` that need not be the one that is checked out. A main branch is taken to be.

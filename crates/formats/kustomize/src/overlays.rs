@@ -140,7 +140,7 @@ impl<'s> Overlays<'s> {
             let mut texts = build.files.iter().copied().chain(patches.map(|patch| patch.source));
             let has_settings = |object: &Object<'_>| self.builder.is_of_interest(object.value());
             let is_ours = |text: Source<'_>| {
-                is_our_manifest(kinds(self.cx, false), text.text())
+                self.is_for_bottlerocket(text.text())
                     || has_nodes && signs::may_choose_bottlerocket(text.text())
             };
             texts.any(is_ours)

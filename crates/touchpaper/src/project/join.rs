@@ -2,7 +2,6 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use touchpaper_files::Dependency;
 use touchpaper_format::{Nearest, Reference, in_likest_environment};
 
 use super::{job::Job, survey::Survey, tasks::Task};
@@ -73,8 +72,7 @@ fn group_by_references(jobs: &[Arc<Job>]) -> Groups {
 /// Whether `job` deploys the very object that wants, as prod does what staging does. Such twins go
 /// to different clusters, and share nothing.
 fn is_another_build_of(job: &Job, want: &Reference) -> bool {
-    want.environment.is_some()
-        && job.dependencies.answers.contains_key(&Dependency::Content(want.file.clone()))
+    want.environment.is_some() && job.dependencies.judged.contains(&want.file)
 }
 
 /// Disjoint groups of numbers.

@@ -172,7 +172,9 @@ fn overwrite<'s>(cx: &Context<'s>, field: &mut Value<'s>, mut new: Value<'s>, is
         _ => None,
     };
     let is_followed = match kept_type {
-        _ if is_unknown(field) || is_unknown(&new) => true,
+        _ if is_unknown(&new) => true,
+        // Which type it keeps is not known.
+        _ if is_unknown(field) => is_scalar(&new) && type_of(text_of(&new)).is_none(),
         _ if !is_scalar(&new) => is_new || !is_scalar(field),
         _ if !is_scalar(field) => false,
         _ if is_new => {

@@ -131,8 +131,12 @@ fn tally(results: impl Iterator<Item = (String, Result<Agreement, String>)>) -> 
 #[test]
 #[ignore = "needs kustomize"]
 fn generated_overlays_build_as_in_kustomize() {
-    let count = env::var("TOUCHPAPER_OVERLAYS").map_or(OVERLAYS, |count| count.parse().unwrap());
-    let same = tally((0..count).map(|seed| {
+    // Such as `0 1 271`, to try other seeds.
+    let seeds: Vec<u64> = match env::var("TOUCHPAPER_SEEDS") {
+        Ok(seeds) => seeds.split_whitespace().map(|seed| seed.parse().unwrap()).collect(),
+        Err(_) => (0..OVERLAYS).collect(),
+    };
+    let same = tally(seeds.iter().map(|&seed| {
         let (files, folder) = (generated::overlay(seed), tempfile::tempdir().unwrap());
         for (name, bytes) in &files {
             let path = folder.path().join(name);
@@ -145,7 +149,7 @@ fn generated_overlays_build_as_in_kustomize() {
         let kept = if result.is_err() { folder.keep() } else { PathBuf::new() };
         (format!("seed {seed}, kept in {}", kept.display()), result)
     }));
-    assert!(same as u64 > count / 3, "too few of the overlays build");
+    assert!(same > seeds.len() / 3, "too few of the overlays build");
 }
 
 fn read_folder(top: &Path, folder: &Path, files: &mut Project) {

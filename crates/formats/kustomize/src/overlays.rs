@@ -139,8 +139,11 @@ impl<'s> Overlays<'s> {
             let patches = build.patches.iter().filter(|patch| patch.is_applied);
             let mut texts = build.files.iter().copied().chain(patches.map(|patch| patch.source));
             let has_settings = |object: &Object<'_>| self.builder.is_of_interest(object.value());
+            // Settings in a patch that met nothing are no part of the build.
+            let has_idle_patches = build.patches.iter().any(|patch| !patch.is_applied);
             let is_ours = |text: Source<'_>| {
-                self.is_for_bottlerocket(text.text())
+                is_our_manifest(kinds(self.cx, false), text.text())
+                    || !has_idle_patches && signs::mentions_settings(self.cx.registry, text.text())
                     || has_nodes && signs::may_choose_bottlerocket(text.text())
             };
             texts.any(is_ours)

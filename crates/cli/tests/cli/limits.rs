@@ -3,6 +3,7 @@
 
 use crate::sandbox::{CLASS, POOL, SPEC, Sandbox};
 
+const TOO_MANY: &str = "expands to more than the limit of 1,000,000";
 /// The dearest runs take a minute without optimisation, so only `.ci/release` makes them.
 const IS_OPTIMISED: bool = !cfg!(debug_assertions);
 
@@ -26,7 +27,7 @@ fn assert_nodes_refused(sandbox: &Sandbox, node: &str, command_for_all: &str) {
     for command in commands {
         sandbox
             .shell(&format!("ulimit -v 1048576; \"$0\" {command} a.yaml"))
-            .ends(1, "nodes of this file come to more than the limit of 1,000,000");
+            .ends(1, TOO_MANY);
     }
 }
 
@@ -80,7 +81,7 @@ fn user_data_that_aliases_multiply() {
     let data = format!("settings.ntp.options = [{}]", "'a',".repeat(2_000));
     let items = lines(&format!("- {class}\n"));
     let list = format!("apiVersion: v1\nkind: List\ndata: &data {data}\nitems:\n{items}");
-    assert_refused("a.yaml", list, "nodes of this file");
+    assert_refused("a.yaml", list, TOO_MANY);
 }
 
 #[test]
@@ -121,7 +122,7 @@ fn each_file_has_a_limit_of_its_own() {
     sandbox.run("render --node b0 --variant metal-k8s-1.29 a.yaml b.yaml").ends(0, "motd");
     sandbox
         .run("render --node b0 --variant metal-k8s-1.29 both.yaml")
-        .ends(1, "nodes of this file");
+        .ends(1, TOO_MANY);
 }
 
 #[test]

@@ -52,6 +52,7 @@ fn one_environment_can_be_picked() {
     sandbox.run("check --environment prod").ends(1, "3 node groups");
     sandbox.run("check --environment staging").ends(0, "3 node groups: 0 errors");
     sandbox.run("check --environment pro").stops(2, "nodes/prod");
+    sandbox.run("diff --base HEAD --environment prd").stops(2, "nodes/prod");
 }
 
 #[test]

@@ -23,7 +23,7 @@ impl Project {
     ///
     /// If a file or a `touchpaper.toml` cannot be read.
     pub fn diff(&self, old: &Path, new: &Path) -> Result<Diff, ProjectError> {
-        Ok(self.compare_checkouts(self.survey_from(old)?, self.survey_from(new)?))
+        self.compare_checkouts(self.survey_from(old)?, self.survey_from(new)?)
     }
 
     /// Compares what `path` is among the `base` files, such as an earlier revision, with what it is now.
@@ -44,7 +44,7 @@ impl Project {
                 if is_absent { Selection::default() } else { Selection::default().found(path) };
             self.survey(files.clone(), &selection, self.compiler.with_detail(Detail::SETTINGS))
         };
-        Ok(self.compare_checkouts(survey(&base, true)?, survey(&self.files, is_in_base)?))
+        self.compare_checkouts(survey(&base, true)?, survey(&self.files, is_in_base)?)
     }
 
     /// Compares the node groups of two inputs, which need not have one format. Two lone groups always pair.
@@ -101,7 +101,7 @@ impl Project {
     }
 
     /// A job that gets the same answers on both sides is run once, and the change has not touched it.
-    fn compare_checkouts(&self, mut old: Survey, mut new: Survey) -> Diff {
+    fn compare_checkouts(&self, mut old: Survey, mut new: Survey) -> Result<Diff, ProjectError> {
         [new.signs_on_other_side, old.signs_on_other_side] =
             [&old, &new].map(|side| Entries::of(side).names_with_signs());
         let (old, new) = (&old, &new);
@@ -125,11 +125,12 @@ impl Project {
                 .then(|| job.clone())
         };
         let after = Graph::build(new, &untouched, None);
+        new.check_environment(&[&before.standing[..], &after.standing].concat())?;
         let [old, new] = [(old, before), (new, after)].map(|(survey, mut graph)| {
             // A saved plan tells of a change; it is no part of one.
             graph.standing.retain(|job| job.before.is_none());
             Inspection::of(survey, &graph)
         });
-        Diff::of(&self.compiler, &old, &new, Pairing::Checkouts)
+        Ok(Diff::of(&self.compiler, &old, &new, Pairing::Checkouts))
     }
 }

@@ -56,7 +56,11 @@ fn the_volumes_of_a_launch_template() {
         (group, "", &[WRONG_VOLUME]),
         ("", "user_data = base64encode(\"[settings.ecs]\\ncluster = 'a'\")", &[WRONG_VOLUME]),
         (image, "image_id = var.image", &[]),
-        (group, "dynamic \"block_device_mappings\" {\n    for_each = var.more\n    content {}\n  }", &[]),
+        (
+            group,
+            "dynamic \"block_device_mappings\" {\n    for_each = var.more\n    content {}\n  }",
+            &[],
+        ),
     ] {
         let mapping = "block_device_mappings {\n    device_name = \"/dev/xvda\"\n    ebs {\n      volume_size = 80\n    }\n  }";
         let module = format!(

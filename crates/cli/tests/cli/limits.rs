@@ -25,9 +25,7 @@ fn assert_nodes_refused(sandbox: &Sandbox, node: &str, command_for_all: &str) {
         commands.push(command_for_all.to_owned());
     }
     for command in commands {
-        sandbox
-            .shell(&format!("ulimit -v 1048576; \"$0\" {command} a.yaml"))
-            .ends(1, TOO_MANY);
+        sandbox.shell(&format!("ulimit -v 1048576; \"$0\" {command} a.yaml")).ends(1, TOO_MANY);
     }
 }
 
@@ -120,9 +118,7 @@ fn each_file_has_a_limit_of_its_own() {
     let sandbox =
         Sandbox::with(&[("a.yaml", &a), ("b.yaml", &b), ("both.yaml", &both), ("large", &large)]);
     sandbox.run("render --node b0 --variant metal-k8s-1.29 a.yaml b.yaml").ends(0, "motd");
-    sandbox
-        .run("render --node b0 --variant metal-k8s-1.29 both.yaml")
-        .ends(1, TOO_MANY);
+    sandbox.run("render --node b0 --variant metal-k8s-1.29 both.yaml").ends(1, TOO_MANY);
 }
 
 #[test]

@@ -145,7 +145,9 @@ fn two_folders_pair_their_nodes() {
         .ends(1, "not compared: mended.toml: one side has errors")
         .ends(1, "aws_instance.a");
     assert!(!ran.stdout.contains("prod/"), "{ran:?}");
-    sandbox.run("diff old new --node a --fail-on never").ends(0, "Unchanged in what could be compared: 1");
+    sandbox
+        .run("diff old new --node a --fail-on never")
+        .ends(0, "Unchanged in what could be compared: 1");
     sandbox.run("diff old new/mended.toml").stops(2, "only with another folder");
 }
 

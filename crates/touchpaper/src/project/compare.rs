@@ -9,8 +9,16 @@ use std::{
 use touchpaper_files::{Confined, Dependency, EntryKind, Files};
 
 use super::{
-    Project, config::Configs, error::ProjectError, graph::Graph, job::Job, rooted::Rooted,
-    search::Search, selection::Selection, survey::Survey, tasks::{Entries, Task},
+    Project,
+    config::Configs,
+    error::ProjectError,
+    graph::Graph,
+    job::Job,
+    rooted::Rooted,
+    search::Search,
+    selection::Selection,
+    survey::Survey,
+    tasks::{Entries, Task},
 };
 use crate::{Diff, Error, Inspection, compiler::Detail, diff::Pairing};
 

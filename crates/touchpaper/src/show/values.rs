@@ -152,7 +152,8 @@ impl<'g> Presenter<'g> {
             return self.sources.resolve_into(value.span, text).is_some();
         }
         // Without TOML, the user's own settings are those whose keys the manifest spells out.
-        let written = self.sources.text_at(value.span).unwrap_or_default().trim_matches(['"', '\'']);
+        let written =
+            self.sources.text_at(value.span).unwrap_or_default().trim_matches(['"', '\'']);
         let before = value.key.trim_end_matches('"').strip_suffix(written);
         let has_no_launcher = self.group.delivery.by.is_none();
         has_no_launcher || before.is_some_and(|table| table.ends_with(['.', '"']))

@@ -96,7 +96,7 @@ proptest! {
     #[test]
     fn no_string_adds_or_removes_a_key(choices in choices(), any_text in vec(any::<char>(), 0..8)) {
         let text = Dice(&choices).hostile_text() + &String::from_iter(any_text);
-        let builder = UserData::for_target(Target::default().with_release("latest".parse().unwrap()));
+        let builder = UserData::for_target(Target::default().with_release("9.0.0".parse().unwrap()));
         let user_data = builder.set("motd", &*text).set_each("unheard-of", [(&*text, touchpaper::Value::list([&*text]))]).render().unwrap();
         let expected = Assignments::from([
             (vec!["settings".into(), "motd".into()], text.clone().into()),

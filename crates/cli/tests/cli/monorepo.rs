@@ -95,3 +95,26 @@ fn a_saved_plan_is_no_part_of_a_change() {
     sandbox.run("diff infra/plan.json").ends(1, "replaced");
     sandbox.run("diff --base HEAD").ends(0, "Unchanged: 6 node groups");
 }
+
+#[test]
+fn moving_a_folder_of_environments_removes_no_group() {
+    for folder in ["nodes", "infra", "charts/gpu"] {
+        let moved =
+            Sandbox::monorepo().shell(&format!("mv {folder} moved && \"$0\" diff --base HEAD"));
+        assert!(!moved.stdout.contains("removed") && moved.stdout.contains("of 6"), "{moved:?}");
+    }
+}
+
+#[test]
+fn values_outside_a_chart_are_an_environment() {
+    let sandbox = Sandbox::monorepo();
+    sandbox.write("envs/edge/other.yaml", "lockdown: strict\nreplicas: 2\n");
+    sandbox.write("envs/edge/gpu.yaml", "lockdown: strict\n");
+    assert_eq!(sandbox.findings(""), ["envs/edge/gpu.yaml:1 invalid-value"]);
+    sandbox.run("check").ends(1, "in: charts/gpu (envs/edge/gpu.yaml)");
+
+    sandbox.write("charts/other/Chart.yaml", "apiVersion: v2\nname: other\nversion: 1.0.0\n");
+    sandbox.write("envs/edge/other.yaml", "lockdown: strict\n");
+    sandbox.write("envs/edge/gpu.yaml", "lockdown: integrity\n");
+    sandbox.run("check").ends(0, "7 node groups");
+}

@@ -7,7 +7,7 @@ use touchpaper_format::{Context, Description, Entry, Environment, Outline, recog
 use touchpaper_lang_helm::Chart;
 use touchpaper_syntax::yaml;
 
-use crate::{Deployment, Layer, charts::Charts, releases::Values};
+use crate::{Deployment, Layer, charts::Charts, nearby::values_nearby, releases::Values};
 
 /// The folders of a chart whose YAML is never deployed as values.
 const OTHER_FOLDERS: [&str; 5] = ["charts", "crds", "docs", "files", "templates"];
@@ -95,7 +95,7 @@ fn pass_over_tests(cx: Context<'_>, chart: &str) {
     }
 }
 
-fn is_yaml(name: &str) -> bool {
+pub(crate) fn is_yaml(name: &str) -> bool {
     name.ends_with(".yaml") || name.ends_with(".yml")
 }
 
@@ -108,14 +108,20 @@ fn guess(cx: Context<'_>, folder: &str, chart: &Chart<'_>) -> Vec<Environment> {
     let shown = if folder.is_empty() { "." } else { folder };
     let paths =
         other_files(cx, folder).into_iter().filter(|file| is_values_file(cx, folder, chart, file));
+    let paths = paths.chain(values_nearby(cx, folder, chart));
     let (shared, own): (Vec<String>, Vec<String>) = paths.partition(|file| has_word(file, &SHARED));
     if own.is_empty() {
         let files = shared.iter().map(|file| path::join(folder, file)).collect();
         return vec![Environment { name: shown.into(), files }];
     }
     let environment = |file: &String| {
-        let below = shared.iter().filter(|layer| path::is_within(file, path::folder_of(layer)));
+        let lies_under = |layer: &&String| match path::folder_of(layer) {
+            "" => true,
+            shared_by => path::is_within(file, shared_by),
+        };
+        let below = shared.iter().filter(lies_under);
         let files = below.chain([file]).map(|file| path::join(folder, file)).collect();
+        let file = if file.starts_with("../") { &path::join(folder, file) } else { file };
         Environment { name: format!("{shown} ({file})").into(), files }
     };
     own.iter().map(environment).collect()

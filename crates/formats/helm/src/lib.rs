@@ -6,6 +6,7 @@
 mod charts;
 mod deployment;
 mod environments;
+mod nearby;
 mod origins;
 mod printed;
 mod releases;

@@ -182,12 +182,21 @@ fn pair_across_renamed_environments(
     for node in removed(pairs).filter(|node| !after.contains(&node.environment())) {
         by_name.entry((node.name(), node.group().launcher)).or_default().push(node);
     }
-    join_halves(
-        pairs,
-        |new| match by_name.get(&(new.name(), new.group().launcher))?[..] {
-            [only] if !before.contains(&new.environment()) => Some(only),
+    let find = |new: &Node| {
+        let candidates = by_name.get(&(new.name(), new.group().launcher))?;
+        let likeness = |old: &Node| common_ending(old.environment(), new.environment());
+        let most = candidates.iter().map(|old| likeness(old)).max()?;
+        let likest: Vec<_> = candidates.iter().filter(|old| likeness(old) == most).collect();
+        match likest[..] {
+            [only] if !before.contains(&new.environment()) => Some(*only),
             _ => None,
-        },
-        true,
-    );
+        }
+    };
+    join_halves(pairs, find, true);
+}
+
+/// How many words the names of two environments share at their ends.
+fn common_ending(one: Option<&str>, other: Option<&str>) -> usize {
+    let [one, other] = [one, other].map(|name| name.unwrap_or_default().rsplit(['/', ' ']));
+    one.zip(other).take_while(|(one, other)| one == other).count()
 }

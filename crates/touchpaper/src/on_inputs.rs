@@ -36,7 +36,7 @@ impl Compiler {
     ///
     /// # Errors
     ///
-    /// If any finding is an error, there is no group, a [`Fact`] is lacking, or a part
+    /// If any finding is an error, there is no group, a [`Fact`](crate::Fact) is lacking, or a part
     /// of the user data is not known.
     pub fn render(&self, inputs: impl IntoIterator<Item = Input>) -> Result<Rendered, Error> {
         Rendered::of(self.with_detail(Detail::PRINTED).inspect_inputs(inputs))

@@ -1,8 +1,6 @@
 //! What a check found.
 
-use std::collections::HashSet;
-
-use touchpaper_core::{Finding, NotChecked, Sources, Span, limits};
+use touchpaper_core::{Finding, NotChecked};
 
 /// The findings about some files, and how much of them could be checked.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +11,7 @@ pub struct Report {
     pub(crate) nodes: usize,
     pub(crate) notes: Vec<String>,
     /// A note for each named file that holds nothing of Bottlerocket's.
+    #[cfg(feature = "project")]
     pub(crate) idle_files: Vec<String>,
 }
 
@@ -52,16 +51,18 @@ impl Report {
         &self.notes
     }
 
-    #[cfg(feature = "project")]
     /// Sorts all that it holds, without repeats and within the limits.
+    #[cfg(feature = "project")]
     pub(crate) fn put_in_order(&mut self) {
+        use touchpaper_core::{Sources, Span, limits};
+
         Finding::put_in_order(&mut self.findings);
         if self.findings.len() > limits::FINDINGS + 1 {
             self.findings.truncate(limits::FINDINGS);
             let in_place_of_the_rest = limits::too_many_findings(Span::NONE);
             self.findings.extend(Sources::default().locate(vec![in_place_of_the_rest]));
         }
-        let mut said = HashSet::new();
+        let mut said = std::collections::HashSet::new();
         self.notes.retain(|note| said.insert(note.clone()));
         NotChecked::put_in_order(&mut self.not_checked);
         if self.not_checked.len() > limits::FINDINGS {

@@ -3,7 +3,7 @@
 //! It names the step that failed, with what that step's message reveals. It diagnoses nothing more:
 //! the log seldom names a key, and a check of the user data does.
 //!
-//! Logs hold secrets, so no line of one becomes a source, and only [names](cause::name_after) are
+//! Logs hold secrets, so no line of one becomes a source, and only names are
 //! taken out of it.
 
 mod cause;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use touchpaper::{Compiler, Effect, Error, Finding, Input, Node};
+use touchpaper::{Compiler, Effect, Error, Finding, Node, project::Selection};
 use touchpaper_core::{one_line, rules};
 use touchpaper_kubelet_flags::{RegistrationFlags, WorkerPools};
 
@@ -30,7 +30,7 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     let text = str::from_utf8(&bytes).ok();
     match text.and_then(|text| WorkerPools::read(&name, text, args.node.as_deref())) {
         Some(shoot) => pools(&args, &compiler, &shoot),
-        None => nodes(&args, compiler, Input::new(name, bytes)),
+        None => nodes(&args, bytes),
     }
 }
 
@@ -48,9 +48,15 @@ fn pools(args: &Args, compiler: &Compiler, shoot: &WorkerPools) -> Result<Status
     print(args, shoot.pools().iter().map(|pool| (pool.name(), pool.kubelet().flags())).collect())
 }
 
-fn nodes(args: &Args, compiler: Compiler, input: Input) -> Result<Status> {
-    let compiler = args.node.iter().fold(compiler, Compiler::node);
-    let inspection = match compiler.inspect([input]) {
+fn nodes(args: &Args, bytes: Vec<u8>) -> Result<Status> {
+    let project =
+        args.read.project_with(|compiler| args.node.iter().fold(compiler, Compiler::node));
+    let path = Some(args.file.clone()).filter(|file| file.as_os_str() != "-");
+    let selection = match path {
+        Some(path) if path.is_file() => Selection::default().path(path),
+        path => Selection::default().piped(path, bytes),
+    };
+    let inspection = match project.inspect_alone(&selection) {
         Ok(inspection) => inspection,
         Err(Error::Invalid(report)) => {
             report::to_stderr(&report);

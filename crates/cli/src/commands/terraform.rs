@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::Path};
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde_json::json;
-use touchpaper::{Compiler, Encoding, Input, Target, UserData};
+use touchpaper::{Compiler, Encoding, Input, Target, UserData, project::Selection};
 
 use crate::{Status, files, options::ReadOptions, output, report};
 
@@ -40,17 +40,20 @@ pub(crate) fn run(args: Args) -> Result<Status> {
         get("os_version").map(str::parse).transpose()?,
         get("variant").map(str::parse).transpose()?,
     );
-    let compiler = args.read.compiler(stdin)?.target(args.read.target().or(target)).gzipped(gzip);
+    let choose = |compiler: Compiler| {
+        let compiler = compiler.target(args.read.target().or(target)).gzipped(gzip);
+        get("node").filter(|_| get("nodespec").is_some()).into_iter().fold(compiler, Compiler::node)
+    };
+    let project = args.read.project_with(choose);
 
     let rendered = match (get("nodespec"), get("fragments")) {
-        (Some(spec), None) => get("node")
-            .into_iter()
-            .fold(compiler, Compiler::node)
-            .render([Input::new("nodespec.yaml", spec)]),
+        (Some(spec), None) => {
+            project.render(&Selection::default().piped(Some("nodespec.yaml".into()), spec.into()))
+        }
         (None, Some(list)) => {
             let fragments: Vec<String> =
                 parse(list.as_bytes(), "`fragments` must be `jsonencode` of a list of strings")?;
-            compiler.merge(
+            project.compiler_for(stdin)?.merge(
                 fragments
                     .into_iter()
                     .enumerate()

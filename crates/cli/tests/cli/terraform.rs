@@ -31,3 +31,14 @@ fn a_failure_goes_to_standard_error_only() {
             .contains("hunter2")
     );
 }
+
+#[test]
+fn a_spec_reads_the_files_that_it_refers_to() {
+    let spec = format!("{SPEC}settings: {{motd: {{file: motd.txt}}}}\nlabels: {{team: ml}}\n");
+    let sandbox =
+        Sandbox::with(&[("a.yaml", &spec), ("motd.txt", "here"), ("data/motd.txt", "there")]);
+    let query = json!({ "nodespec": spec }).to_string();
+    sandbox.pipe(&query, "terraform").ends(0, "here");
+    sandbox.pipe(&query, "terraform --files-dir data").ends(0, "there");
+    sandbox.run("kubelet-flags a.yaml").ends(0, "team=ml");
+}

@@ -119,6 +119,17 @@ impl Project {
         Ok(Inspection::of(&survey, &graph))
     }
 
+    /// Like [`Compiler::inspect`]: the files are one set, and nothing may keep a node from its settings.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Compiler::inspect`], and if a file cannot be read.
+    pub fn inspect_alone(&self, selection: &Selection) -> Result<Inspection, Error> {
+        let (survey, graph) =
+            self.evaluate(self.files.clone(), &selection.alone(None), Detail::FINISHED)?;
+        Inspection::of(&survey, &graph).require_nodes(crate::inspect::is_obstacle)
+    }
+
     /// The same node groups, with every value that their nodes will have.
     ///
     /// # Errors

@@ -362,3 +362,14 @@ fn a_values_file_that_no_deployer_names_stays_an_environment() {
     sandbox.write("chart/values-staging.yaml", "qps: 6\n");
     sandbox.run("check").ends(0, "2 node groups");
 }
+
+#[test]
+fn a_longer_name_that_ends_in_settings_is_no_sign() {
+    let template =
+        "size: {{ advanced_settings.network_size * 2 }}\nid: {{ .Values.settings.aws.id }}\n";
+    let sandbox = Sandbox::with(&[
+        ("web/Chart.yaml", "apiVersion: v2\nname: web\nversion: 1.0.0\n"),
+        ("web/templates/ingress.j2.yaml", template),
+    ]);
+    sandbox.run("check").ends(0, "Checked 0 files");
+}

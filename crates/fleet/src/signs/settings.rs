@@ -173,7 +173,11 @@ pub fn mentions_settings(registry: &Registry, text: &str) -> bool {
     let word = "settings";
     memchr::memmem::find_iter(text.as_bytes(), word).any(|at| {
         let (is_header, rest) = (text[..at].ends_with('['), &text[at + word.len()..]);
-        let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '-';
+        // `advanced_settings.network` and `.Values.settings.aws` are other things.
+        if text[..at].ends_with(['_', '.']) {
+            return false;
+        }
+        let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
         match rest.strip_prefix('.').map(|path| path.trim_start_matches(['"', '\'', '\\'])) {
             Some(path) => {
                 is_header

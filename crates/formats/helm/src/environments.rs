@@ -34,9 +34,9 @@ pub(crate) fn outline(_: &Registry, name: &str, text: &str) -> Outline {
     let local = dependencies
         .iter()
         .filter_map(|entry| entry.get("repository")?.as_str()?.strip_prefix("file://"));
-    let calls = local.chain(["charts"]).map(|path| path::join(folder, path)).collect();
-    // Whether it has to do with Bottlerocket depends on its other files.
-    Outline { has_signs: true, calls, words: Vec::new() }
+    let calls = local.chain(["charts", "."]).map(|path| path::join(folder, path)).collect();
+    // It has to do with Bottlerocket if a file in one of these folders has.
+    Outline { has_signs: false, calls, words: Vec::new() }
 }
 
 pub(crate) fn entries(files: &[(&str, &Outline)]) -> Vec<Entry> {

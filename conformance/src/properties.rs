@@ -72,7 +72,7 @@ pub fn any_input_is_handled(name: &str, bytes: &[u8], decode: bool) {
     if !String::from_utf8_lossy(bytes).contains("touchpaper: allow") && !decode {
         // The input may name a release that passes unknown keys on, or that takes dots in a cluster's name.
         let any_release =
-            lenient().target(crate::cases::target(Some("latest"), None)).allow("invalid-value");
+            lenient().target(crate::cases::target(Some("9.0.0"), None)).allow("invalid-value");
         rendered.nodes().iter().for_each(|node| output_is_stable(&any_release, node.as_toml()));
         if let [node] = rendered.nodes() {
             let inspection = compiler.inspect(input()).expect("what renders can be inspected");

@@ -22,8 +22,8 @@ pub(crate) fn print_json(value: &impl serde::Serialize) -> Result<()> {
 }
 
 pub(crate) fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, value)?;
-    writeln!(out)
+    // GitHub takes `##[` anywhere in a line for a command. In JSON it can stand only in a string.
+    writeln!(out, "{}", serde_json::to_string_pretty(value)?.replace("##[", "##\\u005b"))
 }
 
 /// Has `write` write to standard error. If that fails, there is nowhere left to say so.

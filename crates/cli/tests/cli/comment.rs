@@ -117,3 +117,11 @@ fn outside_code_spans(line: &str) -> String {
     }
     String::from_utf8(outside).unwrap()
 }
+
+#[test]
+fn json_holds_no_workflow_command() {
+    let sandbox = Sandbox::with(&[("a.toml", "[settings]"), ("b.toml", "settings.motd = '##[a]'")]);
+    let ran = sandbox.run("diff a.toml b.toml --format json");
+    assert!(!ran.stdout.contains("##["), "{ran:?}");
+    assert_eq!(ran.json()["nodes"][0]["changes"][0]["new"], "\"##[a]\"");
+}

@@ -155,7 +155,7 @@ fn main() -> io::Result<()> {
 
     let [check, version] = bench.race(300, ["check 1000/0/0.yaml", "--version"])?;
     compare(
-        "check of kubeadm-full, and --version",
+        "check of one manifest among 11,000, and --version",
         "µs",
         check.elapsed * 1e3,
         version.elapsed * 1e3,
@@ -172,6 +172,8 @@ fn main() -> io::Result<()> {
     );
 
     bench.growth("files", ["check 1000", "check 10000"])?;
+    // A file's project is its context, so the manifests would be read in each further run.
+    let bench = Bench { folder: tempfile::tempdir()?, ..bench };
     SHAPES.iter().try_for_each(|shape| bench.growth_of_file(shape))?;
     bench.growth_of_teams(100)?;
     bench.growth_of_merge(2_000)

@@ -65,7 +65,7 @@ impl<'d> Repository<'d> {
     }
 
     pub(crate) fn is_chart(&self, folder: &str) -> bool {
-        self.cx.files.is_file(&path::join(folder, "Chart.yaml"))
+        touchpaper_format_helm::is_chart(self.cx, folder)
     }
 
     /// The YAML and JSON files in `folder`, and `depth` levels below it.

@@ -7,7 +7,13 @@ use touchpaper_format::{Context, Description, Entry, Environment, Outline, recog
 use touchpaper_lang_helm::Chart;
 use touchpaper_syntax::yaml;
 
-use crate::{Deployment, Layer, charts::Charts, nearby::values_nearby, releases::Values};
+use crate::{
+    Deployment, Layer,
+    charts::Charts,
+    names::{is_yaml, owns},
+    nearby::values_nearby,
+    releases::Values,
+};
 
 /// The folders of a chart whose YAML is never deployed as values.
 const OTHER_FOLDERS: [&str; 5] = ["charts", "crds", "docs", "files", "templates"];
@@ -19,10 +25,6 @@ const DEEPEST: usize = 4;
 const EXAMPLES: [&str; 4] = ["example", "examples", "sample", "template"];
 /// The words in the name of a values file that lies under each of the others.
 const SHARED: [&str; 4] = ["base", "common", "global", "shared"];
-
-pub(crate) fn owns(name: &str) -> bool {
-    path::base_name(name) == "Chart.yaml"
-}
 
 pub(crate) fn outline(_: &Registry, name: &str, text: &str) -> Outline {
     let (folder, sources) = (path::folder_of(name), Sources::default());
@@ -93,10 +95,6 @@ fn pass_over_tests(cx: Context<'_>, chart: &str) {
             cx.files.mark_judged(source.name());
         }
     }
-}
-
-pub(crate) fn is_yaml(name: &str) -> bool {
-    name.ends_with(".yaml") || name.ends_with(".yml")
 }
 
 fn is_object(document: &Value<'_>) -> bool {

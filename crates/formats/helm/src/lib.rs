@@ -6,6 +6,7 @@
 mod charts;
 mod deployment;
 mod environments;
+mod names;
 mod nearby;
 mod origins;
 mod printed;
@@ -13,6 +14,7 @@ mod releases;
 mod rules;
 mod unused;
 
+pub use crate::names::is_chart;
 pub use charts::Charts;
 pub use deployment::{Deployment, Layer};
 use touchpaper_format::{ByName, Format};
@@ -21,7 +23,7 @@ use touchpaper_format::{ByName, Format};
 pub static FORMAT: Format = Format {
     rules: &[&rules::CHART_FAILS],
     by_name: Some(ByName {
-        owns: environments::owns,
+        owns: names::owns,
         outline: environments::outline,
         entries: environments::entries,
         describe: environments::describe,

@@ -5,7 +5,7 @@ use touchpaper_format::{Context, recognise::stem};
 use touchpaper_lang_helm::Chart;
 use touchpaper_syntax::yaml;
 
-use crate::environments::is_yaml;
+use crate::names::{is_chart, is_yaml, owns};
 
 /// What folders of values are called.
 const HOMES: [&str; 6] = ["clusters", "env", "environments", "envs", "stages", "values"];
@@ -27,8 +27,7 @@ pub(crate) fn values_nearby(cx: Context<'_>, folder: &str, chart: &Chart<'_>) ->
         return paths;
     }
     let siblings = cx.files.folders_in(&path::join(folder, ".."));
-    let is_chart = |sibling: &&String| cx.files.is_file(&path::join(sibling, "Chart.yaml"));
-    let is_alone = siblings.iter().filter(is_chart).count() <= 1;
+    let is_alone = siblings.iter().filter(|sibling| is_chart(cx, sibling)).count() <= 1;
     let name = path::base_name(folder);
     let is_named_for_it = |file: &str| {
         let own = stem(file).trim_start_matches("values-").trim_end_matches("-values");
@@ -54,7 +53,7 @@ fn add_yaml_files(
     }
     let from_chart = |name: &String| format!("{below}/{}", path::base_name(name));
     let files = cx.files.files_in(&folder);
-    if files.iter().any(|name| path::base_name(name) == "Chart.yaml") {
+    if files.iter().any(|name| owns(name)) {
         return;
     }
     paths.extend(files.iter().filter(|name| is_yaml(name)).map(from_chart));

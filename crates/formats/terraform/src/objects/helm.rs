@@ -1,7 +1,6 @@
 //! A `helm_release` of a chart that lies in the project.
 
 use touchpaper_core::{Entry, Sources, Table, Text, Unknown, Value, limits};
-use touchpaper_files::path::join;
 use touchpaper_format_helm::{Charts, Deployment, Layer};
 use touchpaper_lang_terraform::{Instance, Shape, Term, paths};
 
@@ -61,7 +60,7 @@ fn folder_of_chart(search: &Search<'_, '_>, given: &Arguments<'_>, root: &str) -
         Some(repository) => format!("{}/{chart}", repository.constant()?),
         None => chart,
     };
-    paths::beside(root, &path).filter(|folder| search.cx.files.is_file(&join(folder, "Chart.yaml")))
+    paths::beside(root, &path).filter(|folder| touchpaper_format_helm::is_chart(search.cx, folder))
 }
 
 /// The items of a list. What is no list stands for all of them.

@@ -118,3 +118,13 @@ fn values_outside_a_chart_are_an_environment() {
     sandbox.write("envs/edge/gpu.yaml", "lockdown: integrity\n");
     sandbox.run("check").ends(0, "7 node groups");
 }
+
+#[test]
+fn a_lone_chart_takes_no_values_that_name_another_program() {
+    let sandbox = Sandbox::monorepo();
+    sandbox.write("envs/edge/app.yaml", "release: stable\n");
+    sandbox.run("check").ends(0, "6 node groups");
+    sandbox.write("envs/edge/values.yaml", "lockdown: integrity\n");
+    sandbox.write("envs/lab.yaml", "lockdown: integrity\n");
+    sandbox.run("check").ends(0, "8 node groups");
+}

@@ -15,7 +15,7 @@ const LEVELS: [&str; 2] = ["..", "../.."];
 const DEEPEST: usize = 3;
 
 /// Their paths from the chart in `folder`. Each sets only keys that the chart takes, and has the
-/// chart's name in its path, unless no other chart stands beside this one.
+/// chart's name in its path. A chart that stands alone also takes those that name no program.
 pub(crate) fn values_nearby(cx: Context<'_>, folder: &str, chart: &Chart<'_>) -> Vec<String> {
     let mut paths = Vec::new();
     for level in LEVELS {
@@ -33,8 +33,12 @@ pub(crate) fn values_nearby(cx: Context<'_>, folder: &str, chart: &Chart<'_>) ->
         let own = stem(file).trim_start_matches("values-").trim_end_matches("-values");
         own == name || file.split('/').any(|part| part == name)
     };
+    // Such as `envs/prod/values.yaml` or `envs/prod.yaml`, and not `envs/prod/ingress.yaml`.
+    let names_no_program = |file: &str| {
+        stem(file) == "values" || HOMES.contains(&path::base_name(path::folder_of(file)))
+    };
     paths.retain(|file| {
-        (is_alone || is_named_for_it(file))
+        (is_alone && names_no_program(file) || is_named_for_it(file))
             && sets_only_its_keys(cx, &path::join(folder, file), chart)
     });
     paths

@@ -50,8 +50,8 @@ pub fn chart(bytes: &[u8]) {
     ]);
     let (sources, budget) = (Sources::default(), Budget::default());
     let reader = Reader::new(&files, &sources);
-    let chart =
-        Chart::open(&reader, &budget, "", vec!["wanted".into()]).expect("it has a Chart.yaml");
+    let chart = Chart::open(&reader, &budget, "", std::rc::Rc::new(|text| text.contains("wanted")))
+        .expect("it has a Chart.yaml");
     let renderings = [
         chart.render(&reader, &budget, &Release::default()),
         chart.render_for_any_values(&reader, &budget),

@@ -5,23 +5,26 @@
 
 use std::{
     collections::HashSet,
-    error, fmt,
+    error,
+    ffi::{OsStr, OsString},
+    fmt,
     io::{self, Read},
     path::{Path, PathBuf},
     sync::{Arc, PoisonError, RwLock},
 };
 
-use crate::{EntryKind, Files, FolderEntry, path::tidy};
+use crate::{EntryKind, Files, FolderEntry};
 
-/// Files of which only some are within reach. The others fail with [`io::ErrorKind::PermissionDenied`].
+/// Files of which only some are within reach. The others have no kind, and anything
+/// else fails with [`io::ErrorKind::PermissionDenied`].
 pub struct Confined {
     files: Arc<dyn Files>,
     /// The real paths of the folders within reach.
     reach: Vec<PathBuf>,
     /// The real paths of what the user has named.
     named: HashSet<PathBuf>,
-    /// Files that a walk has come to without passing a link. Finding a real path is slow.
-    walked: RwLock<HashSet<PathBuf>>,
+    /// The paths that are known to be within reach, since finding a real path is slow.
+    admitted: RwLock<HashSet<OsString>>,
 }
 
 #[derive(Debug)]
@@ -38,6 +41,10 @@ impl error::Error for OutOfReach {}
 /// The real path of the top of the repository that holds the `real` path, if one does.
 pub fn repository_of(files: &dyn Files, real: &Path) -> Option<PathBuf> {
     real.ancestors().find(|folder| files.kind(&folder.join(".git")).is_ok()).map(Path::to_owned)
+}
+
+fn is_git(name: &OsStr) -> bool {
+    name.eq_ignore_ascii_case(".git")
 }
 
 /// `path` if it is a folder, and else the folder that holds it.
@@ -61,7 +68,7 @@ impl Confined {
             files,
             reach: Vec::from_iter(tops),
             named: HashSet::new(),
-            walked: RwLock::default(),
+            admitted: RwLock::default(),
         }
     }
 
@@ -83,15 +90,27 @@ impl Confined {
     }
 
     fn admit(&self, path: &Path) -> io::Result<()> {
-        if self.walked.read().unwrap_or_else(PoisonError::into_inner).contains(path) {
-            return Ok(());
+        if !self.admitted.read().unwrap_or_else(PoisonError::into_inner).contains(path.as_os_str())
+        {
+            self.real_path(path)?;
+            self.admitted.write().unwrap_or_else(PoisonError::into_inner).insert(path.into());
         }
-        self.real_path(path).map(drop)
+        Ok(())
+    }
+
+    /// Admits those `entries` of a folder within reach that are no links.
+    fn admit_all(&self, entries: &[FolderEntry]) {
+        let is_plain = |entry: &&FolderEntry| {
+            matches!(entry.kind(), EntryKind::File | EntryKind::Folder)
+                && !entry.path().file_name().is_some_and(is_git)
+        };
+        let paths = entries.iter().filter(is_plain).map(FolderEntry::path);
+        let names = paths.map(|path| path.strip_prefix(".").unwrap_or(path).into());
+        self.admitted.write().unwrap_or_else(PoisonError::into_inner).extend(names);
     }
 
     fn holds(&self, real: &Path) -> bool {
-        let is_in_git = |rest: &Path| rest.iter().any(|step| step.eq_ignore_ascii_case(".git"));
-        let is_below = |rest: &Path| rest.is_relative() && !is_in_git(rest);
+        let is_below = |rest: &Path| rest.is_relative() && !rest.iter().any(is_git);
         let mut tops = self
             .reach
             .iter()
@@ -107,6 +126,10 @@ impl Files for Confined {
         self.files.read(path)
     }
 
+    fn has_content(&self, path: &Path, content: &[u8]) -> bool {
+        self.admit(path).is_ok() && self.files.has_content(path, content)
+    }
+
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
         self.admit(path)?;
         self.files.open(path)
@@ -114,12 +137,18 @@ impl Files for Confined {
 
     fn list(&self, folder: &Path) -> io::Result<Vec<FolderEntry>> {
         self.admit(folder)?;
-        self.files.list(folder)
+        let entries = self.files.list(folder)?;
+        self.admit_all(&entries);
+        Ok(entries)
     }
 
     fn kind(&self, path: &Path) -> io::Result<EntryKind> {
-        self.admit(path)?;
-        self.files.kind(path)
+        // What is out of reach is not there, so what is not there needs no real path.
+        match self.files.kind(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Err(error.kind().into()),
+            _ if self.admit(path).is_err() => Err(io::ErrorKind::NotFound.into()),
+            kind => kind,
+        }
     }
 
     fn walk(
@@ -128,11 +157,10 @@ impl Files for Confined {
         is_wanted: &(dyn Fn(&Path, EntryKind) -> bool + Sync),
     ) -> io::Result<Vec<FolderEntry>> {
         self.admit(folder)?;
-        let is_wanted = |path: &Path, kind| !path.ends_with(".git") && is_wanted(path, kind);
+        let is_wanted =
+            |path: &Path, kind| !path.file_name().is_some_and(is_git) && is_wanted(path, kind);
         let entries = self.files.walk(folder, &is_wanted)?;
-        let regular = entries.iter().filter(|entry| entry.kind() == EntryKind::File);
-        let mut walked = self.walked.write().unwrap_or_else(PoisonError::into_inner);
-        walked.extend(regular.map(|entry| tidy(entry.path())));
+        self.admit_all(&entries);
         Ok(entries)
     }
 

@@ -19,6 +19,11 @@ pub trait Files: Send + Sync {
     /// If it cannot be read.
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
 
+    /// Whether [`read`](Self::read) would give `content`. Replace it where that can be told sooner, as by a hash.
+    fn has_content(&self, path: &Path, content: &[u8]) -> bool {
+        self.read(path).is_ok_and(|own| own == content)
+    }
+
     /// All of a file as a stream, for a Terraform plan that is too large to [read](Self::read).
     ///
     /// # Errors

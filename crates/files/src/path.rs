@@ -5,6 +5,12 @@ use std::path::{Component, Path, PathBuf};
 
 /// The name of what `path` leads to, by its text alone.
 pub fn name_of(path: &Path) -> String {
+    // Nearly every path is a name already, and this is asked of each several times.
+    let is_step = |step: &str| !matches!(step, "" | "." | "..") && !step.contains('\\');
+    let plain = path.to_str().map(|path| path.strip_prefix("./").unwrap_or(path));
+    if let Some(name) = plain.filter(|path| path.split('/').all(is_step)) {
+        return name.to_owned();
+    }
     let name = tidy(path).to_string_lossy().into_owned();
     if cfg!(windows) { name.replace('\\', "/") } else { name }
 }

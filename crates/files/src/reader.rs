@@ -96,6 +96,8 @@ pub struct Dependencies {
     pub judged: BTreeSet<String>,
     /// The files that were [marked as templates](Reader::mark_template).
     pub templates: BTreeSet<String>,
+    /// The keys that each folder [takes from files that are not known](Reader::mark_open).
+    pub open_keys: BTreeMap<String, BTreeSet<String>>,
 }
 
 /// Reads files by their [names](crate::path).
@@ -103,22 +105,28 @@ pub struct Reader<'s> {
     files: &'s dyn Files,
     sources: &'s Sources,
     opened: Mutex<HashMap<String, Result<Span, Unreadable>>>,
+    listings: Mutex<HashMap<String, Listing>>,
     dependencies: Mutex<Dependencies>,
 }
+
+/// The full names of what lies in a folder, in order.
+type Listing = Vec<(String, EntryKind)>;
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn content(files: &dyn Files, name: &str) -> Result<Vec<u8>, Unreadable> {
-    // Opening a pipe or a device could wait forever.
-    if files.kind(path_of(name))? != EntryKind::File {
-        return Err(Unreadable::Refused);
+    match files.kind(path_of(name)) {
+        Ok(EntryKind::File) => Ok(files.read(path_of(name))?),
+        // Opening a pipe or a device could wait forever.
+        Ok(_) => Err(Unreadable::Refused),
+        // Only the way to it says whether it is out of reach.
+        Err(error) => Err(files.real_path(path_of(name)).err().unwrap_or(error).into()),
     }
-    Ok(files.read(path_of(name))?)
 }
 
-fn listing(files: &dyn Files, folder: &str) -> Vec<(String, EntryKind)> {
+fn listing(files: &dyn Files, folder: &str) -> Listing {
     let entries = files.list(path_of(folder)).unwrap_or_default();
     let mut listing: Vec<_> =
         entries.iter().map(|entry| (name_of(entry.path()), entry.kind())).collect();
@@ -129,7 +137,8 @@ fn listing(files: &dyn Files, folder: &str) -> Vec<(String, EntryKind)> {
 impl<'s> Reader<'s> {
     /// A reader that adds each text to `sources`.
     pub fn new(files: &'s dyn Files, sources: &'s Sources) -> Self {
-        Self { files, sources, opened: Mutex::default(), dependencies: Mutex::default() }
+        let (opened, listings, dependencies) = Default::default();
+        Self { files, sources, opened, listings, dependencies }
     }
 
     /// Where it adds each text.
@@ -213,9 +222,17 @@ impl<'s> Reader<'s> {
     }
 
     fn names_in(&self, folder: &str, kinds: &[EntryKind]) -> Vec<String> {
-        let listing = listing(self.files, folder);
-        self.record(Dependency::Listing(folder.to_owned()), keyed_hash(&listing));
-        listing.into_iter().filter(|(_, kind)| kinds.contains(kind)).map(|(name, _)| name).collect()
+        let mut listings = locked(&self.listings);
+        let listing = listings.entry(folder.to_owned()).or_insert_with(|| {
+            let listing = listing(self.files, folder);
+            self.record(Dependency::Listing(folder.to_owned()), keyed_hash(&listing));
+            listing
+        });
+        listing
+            .iter()
+            .filter(|(_, kind)| kinds.contains(kind))
+            .map(|(name, _)| name.clone())
+            .collect()
     }
 
     /// Says that the file `name` has been judged as a part of something, and so is not checked alone.
@@ -227,6 +244,13 @@ impl<'s> Reader<'s> {
     /// Says that something may fill in the file `name`, although it was not judged in that light.
     pub fn mark_template(&self, name: &str) {
         locked(&self.dependencies).templates.insert(name.to_owned());
+    }
+
+    /// Says that `folder` may also be given any YAML file that sets only these `keys`.
+    pub fn mark_open<'k>(&self, folder: &str, keys: impl Iterator<Item = &'k str>) {
+        locked(&self.dependencies)
+            .open_keys
+            .insert(folder.to_owned(), keys.map(str::to_owned).collect());
     }
 
     /// Whether the file `name` has been [judged as a part](Self::mark_judged).

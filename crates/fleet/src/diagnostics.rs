@@ -1,8 +1,11 @@
 //! What a step has to say.
 
+use std::sync::Arc;
+
 use touchpaper_core::{Fault, Span, Unknown, limits};
 
-use crate::EnvironmentName;
+/// The name of one thing that gets deployed: its path, and the file or object that selects it.
+pub type EnvironmentName = Arc<str>;
 
 /// What a step found wrong, what it does not know, and what else is worth saying.
 #[derive(Clone, Debug, Default)]

@@ -1,13 +1,11 @@
 //! What a format knows of nodes that launch alike.
 
-use std::sync::Arc;
-
 use touchpaper_core::{Rule, Span, Table};
 
-use crate::{Delivery, Diagnostics, Digest, Fact, Image, LaunchValue, UserData, launch::Launch};
-
-/// The name of one thing that gets deployed: its path, and the file or object that selects it.
-pub type EnvironmentName = Arc<str>;
+use crate::{
+    Delivery, Diagnostics, Digest, EnvironmentName, Fact, Image, LaunchValue, UserData,
+    launch::Launch,
+};
 
 /// Whatever launches like nodes. Describe one of another system too, as a change may move it to Bottlerocket.
 #[derive(Default)]

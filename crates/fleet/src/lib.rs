@@ -19,9 +19,9 @@ pub mod signs;
 pub mod user_data;
 
 pub use decode::{Decoded, Undecodable, decode, unwrap_base64};
-pub use diagnostics::Diagnostics;
+pub use diagnostics::{Diagnostics, EnvironmentName};
 pub use engine::{Engine, JudgedGroup, Judgement};
-pub use group::{EnvironmentName, NodeGroup, Visibility};
+pub use group::{NodeGroup, Visibility};
 pub use image::{Image, System};
 pub use launch_value::{Fact, LaunchValue};
 pub use rollout::{Consequence, Delivery, Digest, Impact};

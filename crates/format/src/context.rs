@@ -1,54 +1,12 @@
-//! What stays the same for the files that are judged together.
+//! What a format can ask of its context.
 
-use touchpaper_core::{Budget, Gzip, Registry, Sources, Span, Target};
-use touchpaper_files::Reader;
+use touchpaper_core::{Gzip, Span, Target};
 use touchpaper_fleet::{EnvironmentName, user_data::TomlReader};
 
 use crate::{
-    Formats, References,
-    options::{Defaults, Options, Switch},
+    Context, Naming,
+    options::{Defaults, Switch},
 };
-
-/// How a file came to be read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Naming {
-    /// It was merely found, so it is passed over unless it shows signs of Bottlerocket.
-    Found,
-    /// The user named it.
-    Named,
-    /// It came through a pipe.
-    Piped,
-}
-
-/// What the project knows of each file.
-pub trait Scope: Sync {
-    /// How the file came to be read.
-    fn naming(&self, file: &str) -> Naming;
-
-    /// What the configuration says of the file, in an environment.
-    fn defaults(&self, file: &str, environment: Option<&str>) -> Defaults;
-}
-
-/// What stays the same for the files that are judged together.
-#[derive(Clone, Copy)]
-pub struct Context<'s> {
-    /// The settings that there are.
-    pub registry: &'s Registry,
-    /// Every text that has been read.
-    pub sources: &'s Sources,
-    /// The only way to files.
-    pub files: &'s Reader<'s>,
-    /// How much work may yet be done.
-    pub budget: &'s Budget,
-    /// The caller's choices.
-    pub options: &'s Options,
-    /// The formats that there are.
-    pub formats: Formats,
-    /// What the project knows of each file.
-    pub scope: &'s dyn Scope,
-    /// Where to note the objects that files offer each other and want.
-    pub references: &'s References,
-}
 
 impl<'s> Context<'s> {
     /// Whether the user has named this file, rather than a folder above it.

@@ -1,14 +1,36 @@
-//! What a format says about itself.
+//! What a format says about itself, and the context in which its hooks are called.
 
-use touchpaper_core::{Fault, Registry, Rule, Source, Span, rules};
+use touchpaper_core::{Budget, Fault, Registry, Rule, Source, Sources, Span, rules};
+use touchpaper_files::Reader;
 use touchpaper_fleet::{Diagnostics, JudgedGroup, launch};
 
 use crate::{
-    Context, Description, Entry, File, Outline,
+    Description, Entry, File, Outline, References, Scope,
     manifest::{Document, Object},
-    options::KarpenterVersion,
+    options::{KarpenterVersion, Options},
     recognise::{Kind, Template},
 };
+
+/// What stays the same for the files that are judged together.
+#[derive(Clone, Copy)]
+pub struct Context<'s> {
+    /// The settings that there are.
+    pub registry: &'s Registry,
+    /// Every text that has been read.
+    pub sources: &'s Sources,
+    /// The only way to files.
+    pub files: &'s Reader<'s>,
+    /// How much work may yet be done.
+    pub budget: &'s Budget,
+    /// The caller's choices.
+    pub options: &'s Options,
+    /// The formats that there are.
+    pub formats: Formats,
+    /// What the project knows of each file.
+    pub scope: &'s dyn Scope,
+    /// Where to note the objects that files offer each other and want.
+    pub references: &'s References,
+}
 
 /// Describes the objects of a format's kinds, from all the environments that are read together.
 pub type DescribeObjects = for<'d> fn(Context<'d>, &[Object<'d>]) -> Description<'d>;

@@ -16,13 +16,14 @@ pub mod options;
 pub mod read;
 pub mod recognise;
 mod references;
+mod scope;
 
-pub use context::{Context, Naming, Scope};
 pub use declaration::{
-    ByContent, ByName, Caveat, DescribeDocuments, DescribeObjects, DescribeUserData, Format,
-    Formats, ReadTemplate, TraceOrigins,
+    ByContent, ByName, Caveat, Context, DescribeDocuments, DescribeObjects, DescribeUserData,
+    Format, Formats, ReadTemplate, TraceOrigins,
 };
 pub use description::{Description, Unused};
 pub use entry::{Entry, Environment, Outline};
 pub use file::File;
 pub use references::{Nearest, ObjectName, Reference, References, in_likest_environment};
+pub use scope::{Naming, Scope};

@@ -8,6 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
+use sha1::{Digest, Sha1};
 use touchpaper_files::read_within_limit;
 
 /// The objects of one repository.
@@ -123,6 +124,13 @@ impl Drop for Batch {
         let _ = self.process.kill();
         let _ = self.process.wait();
     }
+}
+
+/// The id that a file with this `content` has in a repository that uses SHA-1.
+pub(super) fn id_of(content: &[u8]) -> String {
+    let hash = Sha1::new_with_prefix(format!("blob {}\0", content.len())).chain_update(content);
+    let digits = hash.finalize().into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
 }
 
 /// Git's paths are bytes.

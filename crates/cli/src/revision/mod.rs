@@ -8,7 +8,7 @@ mod git;
 mod tests;
 
 use std::{
-    collections::BTreeMap,
+    collections::HashMap,
     io,
     path::{Component, Path, PathBuf},
     sync::Arc,
@@ -29,7 +29,7 @@ pub(crate) struct Revision {
     current_folder: PathBuf,
     top: PathBuf,
     /// By real path.
-    entries: BTreeMap<PathBuf, Entry>,
+    entries: HashMap<PathBuf, Entry>,
 }
 
 enum Entry {
@@ -57,8 +57,7 @@ impl Revision {
             format!("--base needs a git repository, and `{}` is in none", path.display())
         })?;
 
-        let mut files =
-            Self { disk, current_folder, top: top.to_owned(), entries: BTreeMap::new() };
+        let mut files = Self { disk, current_folder, top: top.to_owned(), entries: HashMap::new() };
         files.entries.insert(top.to_owned(), Entry::Folder(Vec::new()));
         files.load(top, revision).with_context(|| format!("cannot read `{revision}`"))?;
         // It marks the top for whoever looks for it, and is in no listing.
@@ -165,6 +164,12 @@ impl Files for Revision {
         }
     }
 
+    fn has_content(&self, path: &Path, content: &[u8]) -> bool {
+        let is_its_id = matches!(self.find(path), Ok((_, Some(Entry::File(blob)))) if blob.id == git::id_of(content));
+        // A repository may use another hash.
+        is_its_id || self.read(path).is_ok_and(|own| own == content)
+    }
+
     fn list(&self, folder: &Path) -> io::Result<Vec<FolderEntry>> {
         match self.find(folder)? {
             (real, Some(Entry::Folder(names))) => {
@@ -186,6 +191,12 @@ impl Files for Revision {
     }
 
     fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
+        // No entry lies behind a link, so one that is found at once needs no way of its own.
+        let whole = self.current_folder.join(path);
+        if let Some((real, Entry::File(_) | Entry::Folder(_))) = self.entries.get_key_value(&whole)
+        {
+            return Ok(real.clone());
+        }
         self.resolve(&self.current_folder, path, &mut { MOST_LINKS })
     }
 }

@@ -93,3 +93,18 @@ fn no_program_that_the_repository_names_is_run() {
     assert_eq!(revision.read(&repository.path().join("a")).unwrap(), b"kept\n");
     assert!(!repository.path().join("ran").exists());
 }
+
+#[test]
+fn it_tells_a_file_by_its_content_whichever_hash_the_repository_uses() {
+    for hash in ["sha1", "sha256"] {
+        let repository =
+            made_by(&format!("git init -q --object-format={hash}; echo old >a; ln -s a b; commit"));
+        let revision = open("HEAD", repository.path()).unwrap();
+        let has = |name, content: &str| {
+            revision.has_content(&repository.path().join(name), content.as_bytes())
+        };
+        assert!(has("a", "old\n") && has("b", "old\n"));
+        assert!(!has("a", "new\n") && !has("b", "a") && !has("c", ""));
+    }
+    assert_eq!(super::git::id_of(b""), "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391");
+}

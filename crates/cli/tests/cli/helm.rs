@@ -373,3 +373,26 @@ fn a_longer_name_that_ends_in_settings_is_no_sign() {
     ]);
     sandbox.run("check").ends(0, "Checked 0 files");
 }
+
+#[test]
+fn a_changed_file_that_a_pipeline_may_pass_as_values_is_not_compared() {
+    let template = format!("{CLASS}{REGISTRY_QPS}{{{{ .Values.qps }}}}\n");
+    for (name, key, is_listed) in [
+        ("pipeline/live.yaml", "qps", true),
+        ("pipeline/live.yaml", "replicas: 1\nqps", false),
+        ("web/values.yaml", "qps", false),
+    ] {
+        let sandbox = Sandbox::with(&[]);
+        for (side, qps) in [("old", 5), ("new", 6)] {
+            let changed = format!("{key}: {qps}\n");
+            let other_chart = ("web/Chart.yaml", CHART.1);
+            for (file, text) in
+                [CHART, other_chart, (TEMPLATE, &template), (VALUES, "qps: 1\n"), (name, &changed)]
+            {
+                sandbox.write(&format!("{side}/{file}"), text);
+            }
+        }
+        let listed = sandbox.run("diff old new --format json").json()["not_compared"].clone();
+        assert_eq!(listed[0]["file"] == name, is_listed, "{name} with {key}");
+    }
+}

@@ -52,3 +52,4 @@ mod secrets;
 mod show;
 mod terraform;
 mod terraform_changes;
+mod terraform_skipping;

@@ -178,3 +178,20 @@ fn the_release_in_an_ssm_path_is_a_pinned_one() {
     assert_eq!(node(&on("1.50.0"), &on("1.68.0"))["rollout"], "replaced");
     assert_eq!(node(&on("1.50.0"), &on("latest"))["rollout"], "unknown");
 }
+
+#[test]
+fn a_public_image_for_another_kubernetes_replaces_nodes() {
+    let class = |term: &str| {
+        karpenter("v1.50.0", "  amiFamily: Bottlerocket\n")
+            .replace("alias: bottlerocket@v1.50.0", term)
+    };
+    let name = "name: bottlerocket-aws-k8s-1.33-x86_64-v1.50.0-*";
+    let private = format!("{name}, owner: self");
+    for (old, new, rollout) in [
+        (name, name.replace("1.33", "1.34"), "replaced"),
+        (&private, private.replace("1.33", "1.34"), "unknown"),
+        ("alias: bottlerocket@v1.50.0", name.to_owned(), "unknown"),
+    ] {
+        assert_eq!(node(&class(old), &class(&new))["rollout"], rollout, "{new}");
+    }
+}

@@ -323,3 +323,31 @@ fn a_local_module_that_becomes_remote_may_keep_its_groups() {
         between(&[("main.tf", &local), ("nodes/main.tf", RESOURCES)], &[("main.tf", &remote)]);
     assert_eq!(verdicts, ["unknown", "not compared"]);
 }
+
+#[test]
+fn a_remote_module_that_takes_its_own_output_puts_nothing_in_doubt() {
+    let network = "module \"network\" {\n  source = \"example/network/aws\"\n  cidr = \"10.0.0.0/16\"\n  inner = module.network.zones\n}\n";
+    let old = with(CLUSTER, "# cluster", "subnet_ids = module.network.subnets") + network;
+    assert_edits(
+        &old,
+        &[
+            ("# group", "max_size = 9", "none"),
+            ("/16", "/17", "unknown"),
+            ("zones", "zones[0]", "unknown"),
+        ],
+    );
+}
+
+#[test]
+fn a_library_that_configures_helm_is_compared_with_its_inputs_open() {
+    let library = "provider \"helm\" {}\nvariable \"groups\" { default = {} }\nresource \"aws_eks_node_group\" \"nodes\" {\n  for_each = var.groups\n  ami_type = \"BOTTLEROCKET_x86_64\"\n  disk_size = 20\n}\n";
+    assert_edits(library, &[("20", "40", "unknown")]);
+}
+
+#[test]
+fn only_a_module_that_may_launch_nodes_is_listed_when_groups_go() {
+    let beside = |source: &str| format!("module \"other\" {{\n  source = \"{source}\"\n}}\n");
+    let after = |source| between(&[("main.tf", CLUSTER)], &[("main.tf", &beside(source))]);
+    assert_eq!(after("terraform-aws-modules/vpc/aws"), ["replaced"]);
+    assert_eq!(after("example/nodes/aws"), ["unknown", "not compared"]);
+}

@@ -1,24 +1,14 @@
 //! Holds one alternative of a group to the rules of a launch, the model and every section.
 
-use touchpaper_core::{Budget, Fault, Gzip, Node, Rule, Severity, Table, rules};
+use touchpaper_core::{Budget, Fault, Gzip, Node, Severity, Table, rules};
 
-use super::{Engine, JudgedGroup, placeholders};
+use super::{Engine, JudgedGroup, judged::Described, placeholders};
 use crate::{
     Diagnostics, Digest, LaunchValue, System,
-    launch::{ClusterDetails, Launch},
+    launch::ClusterDetails,
     rules::{NO_SUCH_IMAGE, UNRESOLVED_REFERENCE},
     user_data::Generated,
 };
-
-/// A group but for its user data.
-#[derive(Clone)]
-pub(super) struct Described<'a> {
-    pub(super) group: JudgedGroup,
-    pub(super) launch: Launch,
-    pub(super) registered: Option<Table<'a>>,
-    pub(super) has_gaps: bool,
-    pub(super) waived: Option<&'static Rule>,
-}
 
 impl Described<'_> {
     /// A field that was reported has a stand-in, which is no placeholder of the user's.

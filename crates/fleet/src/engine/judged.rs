@@ -1,9 +1,10 @@
 //! What the engine returns.
 
-use touchpaper_core::{Data, Fault, Inline, Span, Table, Target, Text, Value, limits};
+use touchpaper_core::{Data, Fault, Inline, Rule, Span, Table, Target, Text, Value, limits};
 
 use crate::{
     Delivery, Diagnostics, Digest, EnvironmentName, Fact, Image, LaunchValue, System, Visibility,
+    launch::Launch,
 };
 
 /// What EKS gives a managed group's nodes unless their user data does.
@@ -112,6 +113,16 @@ impl JudgedGroup {
     pub fn has_another_image_than(&self, other: &Self) -> bool {
         self.target.or(other.target) != other.target.or(self.target)
     }
+}
+
+/// A group but for its user data.
+#[derive(Clone)]
+pub(super) struct Described<'a> {
+    pub(super) group: JudgedGroup,
+    pub(super) launch: Launch,
+    pub(super) registered: Option<Table<'a>>,
+    pub(super) has_gaps: bool,
+    pub(super) waived: Option<&'static Rule>,
 }
 
 /// Judged node groups, and what was found beside them.

@@ -15,7 +15,7 @@ use crate::{
     Digest, EnvironmentName, NodeGroup, System, UserData, Visibility, user_data::TomlReader,
 };
 pub use branches::each_rendering;
-use compile::Described;
+use judged::Described;
 pub use judged::{JudgedGroup, Judgement};
 pub use passed::{Blanking, name_uses_of_lines, trace_passed_values};
 pub use unfilled::explain_unfilled;

@@ -8,7 +8,7 @@ use touchpaper_syntax::{
 };
 
 use super::{
-    Engine, Judgement, compile::Described, each_rendering, passed::has_passed_values,
+    Engine, Judgement, each_rendering, judged::Described, passed::has_passed_values,
     trace_passed_values,
 };
 use crate::{

@@ -9,6 +9,6 @@ pub use settings::{
 };
 pub(crate) use settings::{has_any_key, is_script, wraps_settings};
 pub use words::{
-    around, around_bottlerocket, contains, is_bottlerocket_choice, is_near_bottlerocket,
+    Words, around, around_bottlerocket, contains, is_bottlerocket_choice, is_near_bottlerocket,
     may_choose_bottlerocket, mentions_bottlerocket,
 };

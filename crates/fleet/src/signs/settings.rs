@@ -1,5 +1,8 @@
 //! Tells Bottlerocket's settings from other text, without parsing it.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 use touchpaper_core::{Guess, HOLE, Registry, closest};
 
 use super::words::contains;
@@ -170,9 +173,9 @@ fn may_say_settings(text: &str) -> bool {
 
 /// Whether settings may stand anywhere in `text`, even in a quoted string.
 pub fn mentions_settings(registry: &Registry, text: &str) -> bool {
-    let word = "settings";
-    memchr::memmem::find_iter(text.as_bytes(), word).any(|at| {
-        let (is_header, rest) = (text[..at].ends_with('['), &text[at + word.len()..]);
+    static WORD: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("settings"));
+    WORD.find_iter(text.as_bytes()).any(|at| {
+        let (is_header, rest) = (text[..at].ends_with('['), &text[at + WORD.needle().len()..]);
         // `advanced_settings.network` and `.Values.settings.aws` are other things.
         if text[..at].ends_with(['_', '.']) {
             return false;

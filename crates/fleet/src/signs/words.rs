@@ -1,6 +1,28 @@
 //! Searches for single words.
 
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use memchr::memmem::Finder;
 use touchpaper_core::closest;
+
+/// Several words, to be searched for in one pass.
+pub struct Words(Option<AhoCorasick>);
+
+impl Words {
+    /// A search for any of `words`.
+    pub fn new(words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        // With these it uses vector instructions, and is quick to build.
+        let mut builder = AhoCorasick::builder();
+        builder.match_kind(MatchKind::LeftmostFirst).kind(Some(AhoCorasickKind::NoncontiguousNFA));
+        Self(builder.build(words).ok())
+    }
+
+    /// Whether `text` has any of them. It may, if they were too many to search for.
+    pub fn are_in(&self, text: &str) -> bool {
+        self.0.as_ref().is_none_or(|search| search.is_match(text))
+    }
+}
 
 /// Like [`str::contains`], and several times as fast on a whole file.
 pub fn contains(text: &str, word: &str) -> bool {
@@ -15,10 +37,11 @@ pub fn around<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = (&'t str
 
 /// The text before and after each `bottlerocket`, in any of the usual capitals.
 pub fn around_bottlerocket(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let halves = around(text, "ottle").chain(around(text, "OTTLE"));
-    halves.filter_map(|(before, after)| {
-        let (rocket, after) = after.split_at_checked("rocket".len())?;
-        let before = before.strip_suffix(['b', 'B']).unwrap_or(before);
+    static HALVES: LazyLock<[Finder<'_>; 2]> =
+        LazyLock::new(|| ["ottle", "OTTLE"].map(Finder::new));
+    HALVES.iter().flat_map(|half| half.find_iter(text.as_bytes())).filter_map(|at| {
+        let (rocket, after) = text[at + "ottle".len()..].split_at_checked("rocket".len())?;
+        let before = text[..at].strip_suffix(['b', 'B']).unwrap_or(&text[..at]);
         rocket.eq_ignore_ascii_case("rocket").then_some((before, after))
     })
 }

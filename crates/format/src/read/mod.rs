@@ -3,6 +3,7 @@
 
 mod dispatch;
 mod header;
+mod open;
 mod planned;
 mod unused;
 

@@ -67,9 +67,11 @@ pub fn classify(
     bytes: &[u8],
     naming: Naming,
 ) -> FileKind {
-    if let Some(format) =
-        formats.iter().filter_map(|format| format.by_content).find(|format| (format.owns)(bytes))
-    {
+    let is_named = naming != Naming::Found;
+    // Of what is merely found, most is what its ending says.
+    let may_be_anything = is_named || name.ends_with(".json") || names::name_shows_signs(name);
+    let mut by_content = formats.iter().filter_map(|format| format.by_content);
+    if let Some(format) = by_content.find(|format| may_be_anything && (format.owns)(bytes)) {
         return FileKind::OwnedByContent(format);
     }
     if options.all_user_data {
@@ -79,7 +81,6 @@ pub fn classify(
         return FileKind::OwnedByName(owner);
     }
     let text = readable(bytes);
-    let is_named = naming != Naming::Found;
     if let Some(feature) = formats.absent_owner(name) {
         let matters = is_named
             || signs::mentions_bottlerocket(&text)
@@ -108,7 +109,7 @@ pub fn classify(
     let is_gzip = bytes.starts_with(&[0x1f, 0x8b]);
     // A name such as `user_data.sh` would give signs to all the code that reads the file.
     let is_only_called_so = || {
-        signs::is_for_another_os(&text)
+        (signs::is_for_another_os(&text) || source_code::is_script(name))
             && !signs::mentions_bottlerocket(name)
             && !signs::mentions_bottlerocket(&text)
             && !signs::mentions_settings(registry, &text)

@@ -1,9 +1,14 @@
 //! Opens each chart once.
 
-use std::{cell::Cell, collections::HashMap, rc::Rc};
+use std::{
+    cell::{Cell, OnceCell},
+    collections::HashMap,
+    rc::Rc,
+};
 
+use touchpaper_fleet::signs::Words;
 use touchpaper_format::{Context, Description};
-use touchpaper_lang_helm::Chart;
+use touchpaper_lang_helm::{Chart, IsWanted};
 
 use crate::{
     Deployment,
@@ -13,11 +18,12 @@ use crate::{
 /// The charts that have been opened. Keep one for all releases, so that each chart is parsed once.
 pub struct Charts<'s> {
     cx: Context<'s>,
+    is_wanted: OnceCell<IsWanted>,
     opened: HashMap<String, Option<Rc<Opened<'s>>>>,
 }
 
 /// What shows that a template may print a node's object, its settings or its image.
-fn wanted_words(cx: Context<'_>) -> Vec<String> {
+fn wanted_words(cx: Context<'_>) -> IsWanted {
     let mut words = Vec::from(
         ["[settings", "settings.", "ottlerocket", "ottleRocket", "OTTLEROCKET"].map(String::from),
     );
@@ -27,13 +33,14 @@ fn wanted_words(cx: Context<'_>) -> Vec<String> {
     }
     words.sort_unstable();
     words.dedup();
-    words
+    let words = Words::new(words);
+    Rc::new(move |text| words.are_in(text))
 }
 
 impl<'s> Charts<'s> {
     /// None yet.
     pub fn new(cx: Context<'s>) -> Self {
-        Self { cx, opened: HashMap::new() }
+        Self { cx, is_wanted: OnceCell::new(), opened: HashMap::new() }
     }
 
     /// The manifests of a release, or `None` if no chart lies where it says.
@@ -50,7 +57,12 @@ impl<'s> Charts<'s> {
     pub(crate) fn open(&mut self, folder: &str) -> Option<Rc<Opened<'s>>> {
         let cx = self.cx;
         let open = || {
-            let chart = Chart::open(cx.files, cx.budget, folder, wanted_words(cx))?;
+            let chart = Chart::open(
+                cx.files,
+                cx.budget,
+                folder,
+                self.is_wanted.get_or_init(|| wanted_words(cx)).clone(),
+            )?;
             let has_signs = chart.template_files().any(|file| shows_signs(cx, file.text()))
                 || chart.defaults().any(|defaults| values_show_signs(cx, defaults));
             Some(Rc::new(Opened { chart, has_signs, is_explored: Cell::new(false) }))

@@ -80,6 +80,9 @@ pub(crate) fn describe<'s>(cx: Context<'s>, entries: &[&Entry]) -> Description<'
         description.absorb(opened.describe(cx, &deployments, Values::Guessed));
         if opened.is_explored.get() {
             pass_over_tests(cx, &entry.name);
+            if entry.environments.is_empty() && entry.judged_elsewhere.is_none() {
+                cx.files.mark_open(&entry.name, opened.chart.keys());
+            }
         }
     }
     description

@@ -97,6 +97,12 @@ fn watch_image(sources: &Sources, delivery: &mut Delivery, spec: Map<'_>, select
     let consequence = if pinned.is_some() { DRIFTS } else { IMAGE_MAY_CHANGE };
     delivery.watch("the release", Some(Digest::of(pinned)), consequence);
 
+    // AWS publishes another image for each version of Kubernetes.
+    let minor =
+        selection.image.target.kubernetes_minor().filter(|_| selector.has_only_public_images());
+    let consequence = if minor.is_some() { DRIFTS } else { IMAGE_MAY_CHANGE };
+    delivery.watch("the image's version of Kubernetes", Some(Digest::of(minor)), consequence);
+
     // Such an alias says no more than the release does.
     let is_plain_alias =
         selector.alias.as_ref().is_some_and(|alias| alias.is_ours() && alias.is_known());

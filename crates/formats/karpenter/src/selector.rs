@@ -111,6 +111,10 @@ impl<'d> Selector<'d> {
         self.terms.iter().filter(is_public).filter_map(image_named_in)
     }
 
+    pub(crate) fn has_only_public_images(&self) -> bool {
+        self.public_images().count() == self.terms.len()
+    }
+
     /// Reports what the API server or Karpenter refuses in a class that is meant for Bottlerocket.
     pub(crate) fn check(&self, fields: &mut Fields<'_>, class: Object<'_>) {
         if let Some((value, name)) = self.family.zip(self.family_name())

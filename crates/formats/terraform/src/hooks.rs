@@ -8,7 +8,7 @@ use touchpaper_lang_terraform::{Evaluator, Hooks, Instance, Kind, Shape, Term, p
 
 use crate::{
     environments,
-    modules::{eks, source::folder_in},
+    modules::{eks, source::is_public},
     own_result::OwnResults,
     terms::{Arguments, image, looks_like_settings},
 };
@@ -59,6 +59,7 @@ pub(crate) struct Knowledge<'e, 's> {
     pub(crate) cx: Context<'s>,
     pub(crate) entry: &'e Entry,
     pub(crate) own_results: OwnResults<'s>,
+    pub(crate) interest: &'e environments::Interest,
 }
 
 impl<'s> Hooks<'s> for Knowledge<'_, 's> {
@@ -105,11 +106,10 @@ impl<'s> Hooks<'s> for Knowledge<'_, 's> {
     fn enters(&self, folder: &str) -> bool {
         environments::enters(self.cx, self.entry, folder)
     }
-}
 
-fn is_public(source: &str, module: &str) -> bool {
-    let (name, folder) = module.split_once('/').unwrap_or((module, ""));
-    folder_in(source, "terraform-aws-modules", name) == Some(folder)
+    fn is_of_interest(&self, text: &str) -> bool {
+        self.interest.is_in(text)
+    }
 }
 
 fn made_of(

@@ -18,9 +18,10 @@ pub(crate) fn has_only_defaults(
     root: &Module<'_>,
     inputs: &Inputs,
 ) -> bool {
+    // A library may well configure Helm or Kubernetes, for the cluster that it makes.
     let is_deployed = |file: &Source<'_>| {
         let mut lines = file.text().lines().map(str::trim_start);
-        lines.any(|line| line.starts_with("backend \"") || line.starts_with("provider \""))
+        lines.any(|line| line.starts_with("backend \"") || line.starts_with("provider \"aws\""))
     };
     let is_given_values = !inputs.variable_files.is_empty()
         || inputs.workspace.is_some()

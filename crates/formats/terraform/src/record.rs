@@ -157,6 +157,7 @@ fn mark_files(cx: Context<'_>, modules: &[&Module<'_>], record: &Record<'_>) {
         cx.files.mark_judged(file.name());
     }
     record.files.keys().for_each(|name| cx.files.mark_judged(name));
+    record.passed_over_files.iter().for_each(|name| cx.files.mark_judged(name));
     for ComputedPath { folder, ending } in &record.computed_paths {
         mark_templates(cx, folder, ending, COMPUTED_DEPTH);
     }

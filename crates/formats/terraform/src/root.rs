@@ -26,10 +26,18 @@ use crate::{
 pub(crate) fn describe<'s>(cx: Context<'s>, entries: &[&Entry]) -> Description<'s> {
     let (modules, mut charts) = (Modules::new(cx.files), Charts::new(cx));
     let (mut found, uses) = (Description::default(), TextUses::default());
+    let interest = &environments::Interest::new(cx.formats);
     for entry in entries {
         // What outgrows this becomes unknown, and is no error. It also grows with each byte of
         // code, which must not make room for more user data to be unpacked.
-        let root = Root { cx, entry, modules: &modules, budget: &Budget::default(), uses: &uses };
+        let root = Root {
+            cx,
+            entry,
+            modules: &modules,
+            budget: &Budget::default(),
+            uses: &uses,
+            interest,
+        };
         if entry.files.iter().any(|name| is_code(name)) {
             for (environment, inputs) in environments::of(cx, &modules, entry) {
                 found.absorb(root.in_environment(environment, inputs, &mut charts));
@@ -52,6 +60,7 @@ struct Root<'r, 's> {
     modules: &'r Modules<'s>,
     budget: &'r Budget,
     uses: &'r TextUses,
+    interest: &'r environments::Interest,
 }
 
 impl<'s> Root<'_, 's> {
@@ -62,8 +71,12 @@ impl<'s> Root<'_, 's> {
         inputs: &Inputs,
         work: impl FnOnce(&mut Search<'_, 's>),
     ) -> Description<'s> {
-        let hooks =
-            Knowledge { cx: self.cx, entry: self.entry, own_results: OwnResults::default() };
+        let hooks = Knowledge {
+            cx: self.cx,
+            entry: self.entry,
+            own_results: OwnResults::default(),
+            interest: self.interest,
+        };
         let mut search = Search {
             cx: self.cx,
             evaluator: Evaluator::new(self.modules, module, inputs, self.budget, &hooks),
@@ -143,8 +156,7 @@ fn add_launches(search: &mut Search<'_, '_>) {
     let resources = search.evaluator.instances(&is_wanted);
     let mut templates = Templates::new(search, &resources);
     for call in search.evaluator.instances(&|kind, _| kind == Kind::Module) {
-        if !call.is_followed {
-            modules::add(search, &call, &mut templates);
+        if !call.is_followed && !modules::add(search, &call, &mut templates) {
             unfollowed::note_call(search, &call);
         }
     }
@@ -157,8 +169,9 @@ fn add_launches(search: &mut Search<'_, '_>) {
 
 /// The `template` of a `template_file` is no finished text, even where nothing asks for the result.
 fn fill_unread_templates(search: &mut Search<'_, '_>) {
-    for source in
-        search.evaluator.instances(&|kind, name| kind == Kind::Data && name == "template_file")
+    for source in search
+        .evaluator
+        .instances_of_interest(&|kind, name| kind == Kind::Data && name == "template_file")
     {
         let Some(given) = search.arguments(&source) else { continue };
         if let Some(template) = given.get("template").filter(|text| !text.is_claimed()) {

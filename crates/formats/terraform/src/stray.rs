@@ -183,7 +183,8 @@ impl<'s> Strays<'_, '_, 's> {
     fn text(&mut self, term: &Term<'s>, parts: &[Part<'s>]) {
         let (cx, outline) = (self.search.cx, template::outline(parts));
         let is_manifest = objects::is_manifest(self.search, &outline);
-        let chooses_it = || opens_as_yaml(&outline) && signs::may_choose_bottlerocket(&outline);
+        let may_be_applied = || opens_as_yaml(&outline) || outline.contains("kind: EC2NodeClass");
+        let chooses_it = || may_be_applied() && signs::may_choose_bottlerocket(&outline);
         if !(is_manifest || signs::is_settings_document(cx.registry, &outline) || chooses_it()) {
             return;
         }
@@ -209,7 +210,12 @@ impl<'s> Strays<'_, '_, 's> {
             let existence = self.existence();
             self.search.add_manifest(parts, &existence);
         } else {
-            let unknown = Unknown::new(term.span, "these settings are only a part of this text");
+            let reason = if signs::is_settings_document(cx.registry, &outline) {
+                "these settings are only a part of this text"
+            } else {
+                "this chooses Bottlerocket in a text that is not read, such as a script"
+            };
+            let unknown = Unknown::new(term.span, reason);
             return self
                 .search
                 .found

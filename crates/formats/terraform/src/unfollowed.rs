@@ -6,6 +6,7 @@ use touchpaper_fleet::signs::{holds_settings, mentions_bottlerocket};
 use touchpaper_lang_terraform::{Instance, Kind, Object, Term};
 use touchpaper_syntax::template;
 
+use crate::modules::source::launches_nothing;
 use crate::search::{Existence, Search};
 
 const MODULE: &str = "what this module makes of its arguments is not followed; check a plan instead: \
@@ -18,19 +19,21 @@ const NO_ROOT: &str =
 
 /// Lists a module or a chart that is not at hand, if it is given something of Bottlerocket's.
 pub(crate) fn note_call(search: &mut Search<'_, '_>, call: &Instance) {
-    let arguments = search.evaluator.arguments(call);
-    if arguments.is_claimed() || !search.evaluator.afford(arguments.size) {
+    let may_have_signs = is_about_nodes(&call.type_name) || search.evaluator.is_of_interest(call);
+    let arguments = may_have_signs.then(|| search.evaluator.arguments(call));
+    if arguments.as_ref().is_some_and(|all| !search.evaluator.afford(all.size)) {
         return;
     }
     let header = Fingerprint::of((call.address(), &call.type_name, &call.version));
-    if is_about_nodes(&call.type_name) || has_signs(search, &arguments) {
+    let is_ours = |all: &Term<'_>| is_about_nodes(&call.type_name) || has_signs(search, all);
+    if let Some(arguments) = arguments.filter(is_ours) {
         let existence = Existence::of(call).digest().map(|digest| digest.fingerprint());
         let inputs =
             existence.into_iter().fold(arguments.fingerprint(search.cx.sources), Fingerprint::and);
         let reason = if call.kind == Kind::Module { MODULE } else { CHART };
         let unknown = Unknown::new(call.source_span, reason).computed_from(header.and(inputs));
         search.found.diagnostics.unknowns.push(unknown);
-    } else if call.kind == Kind::Module {
+    } else if call.kind == Kind::Module && !launches_nothing(&call.type_name) {
         // It may be where the node groups of a local module have gone.
         let unknown = Unknown::new(call.source_span, MODULE).computed_from(header);
         search.found.diagnostics.unknowns_when_compared.push(unknown);

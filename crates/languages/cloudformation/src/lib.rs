@@ -5,8 +5,10 @@
 
 mod identity;
 mod lookups;
+mod outcome;
 mod stack;
 mod term;
 
-pub use stack::{Defaults, Outcome, Resource, Stack};
+pub use outcome::Outcome;
+pub use stack::{Defaults, Resource, Stack};
 pub use term::{Shape, Term};

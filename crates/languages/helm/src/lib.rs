@@ -23,7 +23,7 @@ mod value;
 mod values;
 mod work;
 
-pub use chart::{Chart, has_string, read_values};
+pub use chart::{Chart, IsWanted, has_string, read_values};
 pub use failure::Failure;
 pub use release::{Output, Release, Rendered};
 pub use values::set;

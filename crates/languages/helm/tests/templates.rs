@@ -24,7 +24,8 @@ fn render<T>(
     ]);
     let (sources, budget) = (Sources::default(), Budget::default());
     let reader = Reader::new(&files, &sources);
-    let chart = Chart::open(&reader, &budget, "", vec!["wanted".into()]).unwrap();
+    let chart = Chart::open(&reader, &budget, "", std::rc::Rc::new(|text| text.contains("wanted")))
+        .unwrap();
     let veil =
         sources.unknown(Unknown::placeholder(Span::NONE).computed_from(Fingerprint::of("veil")));
     let values = Vec::from_iter(is_veiled.then(|| Value::new(Data::Unknown, veil)));

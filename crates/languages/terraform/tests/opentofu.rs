@@ -12,7 +12,9 @@ use common::{
     with_files,
 };
 use serde_json::Value as Json;
+use touchpaper_core::Sources;
 use touchpaper_lang_terraform::Kind;
+use touchpaper_syntax::hcl;
 
 /// The state after OpenTofu has applied `files`.
 fn apply(files: &[(&str, &str)], variable_files: &[&str]) -> Json {
@@ -275,4 +277,50 @@ fn modules_make_the_instances_that_they_make_in_opentofu() {
         }
     });
     tally.finish("instances");
+}
+
+const SYNTAX: &str = r#"resource "a" b {
+  c = [for k, v in d.e[*].f : "${k}-%{ if !v }\n%{ endif }" if v >= -1.5e3] # g
+  h { i = j.0.k }
+  l = {
+    m     = n ? o(p...) : (1 + 2) * 3
+    "q" : { for r in s : r => t::u(r)... }, /* v */
+  }
+  w = <<-E
+    x ${y["z"]} $${
+  E
+}
+"#;
+
+/// Each file is valid code with one character removed, or one added.
+#[test]
+#[ignore = "needs OpenTofu"]
+fn a_file_is_refused_exactly_if_opentofu_refuses_it() {
+    let (mut generator, folder) = (Generator::seeded(), tempfile::tempdir().unwrap());
+    let mut files = Vec::new();
+    for at in 0..SYNTAX.len() {
+        let (before, after) = SYNTAX.split_at(at);
+        files.push(format!("{before}{}", &after[1..]));
+        for _ in 0..6 {
+            let added = generator.pick(&Vec::from_iter("\n ,.:=\"{}[]()$%~*-\\#/a1".chars()));
+            files.push(format!("{before}{added}{after}"));
+        }
+    }
+    for (number, text) in files.iter().enumerate() {
+        fs::write(folder.path().join(format!("f{number}.tf")), text).unwrap();
+    }
+    let arguments = ["fmt", "-check", "-no-color"];
+    let ran = Command::new("tofu").args(arguments).current_dir(&folder).output().unwrap();
+    let (complaints, mut tally) = (String::from_utf8_lossy(&ran.stderr), Tally::default());
+    for (number, text) in files.iter().enumerate() {
+        let sources = Sources::default();
+        let is_taken = hcl::parse(&sources, sources.add("main.tf", text)).is_ok();
+        let is_valid = !complaints.contains(&format!(" f{number}.tf line"));
+        tally.count(
+            &format!("whether this is valid:\n{text}"),
+            Some(is_taken.into()),
+            &is_valid.into(),
+        );
+    }
+    tally.finish("files");
 }

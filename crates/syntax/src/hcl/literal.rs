@@ -20,7 +20,10 @@ impl Style {
     pub(super) fn segments(self, source: Source<'_>, range: Range<usize>) -> Vec<Segment<'_>> {
         let escape: Escape = if self == Self::Quoted { escape_quoted } else { escape_line };
         let segment = |(text, range)| Segment::Text(text, source.span(range), escape);
-        self.decode(source, range).map(segment).collect()
+        // Nearly all text is one segment, and a list would make room for four.
+        let mut segments = Vec::with_capacity(1);
+        segments.extend(self.decode(source, range).map(segment));
+        segments
     }
 
     /// `range` without the white space at its ends, or `None` if that is all it has.
@@ -44,7 +47,7 @@ impl Style {
     ) -> impl Iterator<Item = (Cow<'_, str>, Range<usize>)> {
         let mut rest = source.text().get(range.clone()).unwrap_or_default();
         std::iter::from_fn(move || {
-            let mut starts = rest.match_indices(['$', '%', '\\']).map(|(at, _)| at);
+            let mut starts = memchr::memchr3_iter(b'$', b'%', b'\\', rest.as_bytes());
             let (text, length) = match starts.find_map(|at| Some((at, self.escape(&rest[at..])?))) {
                 Some((0, escape)) => escape,
                 Some((at, _)) => (rest[..at].into(), at),
@@ -57,7 +60,7 @@ impl Style {
     }
 
     /// What the escape at the start of `text` stands for, and its length.
-    fn escape(self, text: &str) -> Option<(Cow<'static, str>, usize)> {
+    pub(super) fn escape(self, text: &str) -> Option<(Cow<'static, str>, usize)> {
         let unicode = |length: usize| {
             let code = u32::from_str_radix(text.get(2..length)?, 16).ok()?;
             Some((char::from_u32(code)?.to_string().into(), length))

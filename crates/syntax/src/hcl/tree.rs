@@ -50,6 +50,28 @@ pub struct Expression<'s> {
     pub span: Span,
 }
 
+impl Expression<'_> {
+    /// Adds the expressions that stand directly within it to `all`.
+    pub fn add_inner<'e>(&'e self, all: &mut Vec<&'e Self>) {
+        match &self.form {
+            Form::Null | Form::Boolean(_) | Form::Number(_) | Form::Variable(_) => {}
+            Form::Template(segments) => segments.iter().for_each(|own| own.add_inner(all)),
+            Form::List(items) | Form::Call(_, items, _) => all.extend(items),
+            Form::Object(entries) => all.extend(entries.iter().flat_map(|(key, own)| [key, own])),
+            Form::Access(base, keys) | Form::Splat(base, keys) => {
+                all.extend([&**base].into_iter().chain(keys));
+            }
+            Form::Conditional(operands) => all.extend(&**operands),
+            Form::Not(operand) => all.push(operand),
+            Form::Binary(_, operands) => all.extend(&**operands),
+            Form::For(builder) => {
+                all.extend([&builder.over.collection, &builder.value]);
+                all.extend(builder.key.iter().chain(&builder.filter));
+            }
+        }
+    }
+}
+
 /// The kinds of [`Expression`].
 pub enum Form<'s> {
     /// `null`.
@@ -81,8 +103,6 @@ pub enum Form<'s> {
     Binary(Operator, Box<[Expression<'s>; 2]>),
     /// `[for …]` or `{for …}`.
     For(Box<For<'s>>),
-    /// Splats that nest past the limit.
-    TooDeep,
 }
 
 /// The operators that can decide a branch.
@@ -140,4 +160,17 @@ pub enum Segment<'s> {
     If(Expression<'s>, Vec<Segment<'s>>, Vec<Segment<'s>>),
     /// `%{ for }`.
     For(Loop<'s>, Vec<Segment<'s>>),
+}
+
+impl<'s> Segment<'s> {
+    fn add_inner<'e>(&'e self, all: &mut Vec<&'e Expression<'s>>) {
+        let (expression, branches): (_, [&[Self]; 2]) = match self {
+            Self::Text(..) => return,
+            Self::Insert(value, _) => (value, [&[], &[]]),
+            Self::If(test, then, otherwise) => (test, [then, otherwise]),
+            Self::For(over, body) => (&over.collection, [body, &[]]),
+        };
+        all.push(expression);
+        branches.into_iter().flatten().for_each(|inner| inner.add_inner(all));
+    }
 }

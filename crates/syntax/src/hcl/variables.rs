@@ -53,8 +53,7 @@ impl<'s> Search<'s> {
             Form::Variable(name) if !self.bound.contains(name) => {
                 self.free.push((name, expression.span));
             }
-            Form::Null | Form::Boolean(_) | Form::Number(_) | Form::Variable(_) | Form::TooDeep => {
-            }
+            Form::Null | Form::Boolean(_) | Form::Number(_) | Form::Variable(_) => {}
             Form::Template(segments) => self.segments(segments),
             Form::List(items) | Form::Call(_, items, _) => self.each(items),
             Form::Object(entries) => {

@@ -6,7 +6,24 @@ use touchpaper_core::{
     Data, Entry, Fault, HOLE, Shown, Source, Sources, Span, Table, Text, Value, limits, rules,
 };
 
-use super::Stream;
+use crate::Tags;
+
+/// A stream of documents.
+#[derive(Debug, Default)]
+pub struct Stream<'s> {
+    /// The documents that are not empty, up to the first that cannot be read.
+    pub documents: Vec<Value<'s>>,
+    /// Repeated keys, and whatever stopped the reading.
+    pub faults: Vec<Fault>,
+    /// The repeated keys, if the [last value counts](super::parse_keeping_last). They are then not among the faults.
+    pub repeats: Vec<Fault>,
+    /// The keys of the first document that take the place of one from `<<`. Strict readers refuse them.
+    pub overrides: Vec<Text<'s>>,
+    /// How many values it expands to.
+    pub values: usize,
+    /// The tags of its values.
+    pub tags: Tags,
+}
 
 #[derive(Clone)]
 pub(super) enum Token<'s> {

@@ -4,31 +4,14 @@ mod builder;
 mod embedded;
 mod json;
 
-use crate::Tags;
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle};
-use touchpaper_core::{Data, Fault, Source, Sources, Text, Value, limits};
+use touchpaper_core::{Data, Fault, Source, Sources, Value, limits};
 
 pub use crate::scalar::{typed_1_1, typed_key_1_1};
+pub use builder::Stream;
 use builder::{Builder, Token};
 pub use embedded::embed;
 pub use json::is_json;
-
-/// A stream of documents.
-#[derive(Debug, Default)]
-pub struct Stream<'s> {
-    /// The documents that are not empty, up to the first that cannot be read.
-    pub documents: Vec<Value<'s>>,
-    /// Repeated keys, and whatever stopped the reading.
-    pub faults: Vec<Fault>,
-    /// The repeated keys, if the [last value counts](parse_keeping_last). They are then not among the faults.
-    pub repeats: Vec<Fault>,
-    /// The keys of the first document that take the place of one from `<<`. Strict readers refuse them.
-    pub overrides: Vec<Text<'s>>,
-    /// How many values it expands to.
-    pub values: usize,
-    /// The tags of its values.
-    pub tags: Tags,
-}
 
 /// Reads `source`, expanding aliases and `<<`.
 pub fn parse<'s>(sources: &Sources, source: Source<'s>) -> Stream<'s> {

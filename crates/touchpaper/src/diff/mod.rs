@@ -139,6 +139,14 @@ impl Diff {
         Self { differs: any_differs(&nodes), nodes, not_compared, report, is_broken }
     }
 
+    /// The same, with `more` that was not compared.
+    pub(crate) fn and_not_compared(mut self, more: Vec<NotCompared>) -> Self {
+        self.not_compared.extend(more);
+        self.not_compared.sort();
+        self.not_compared.dedup();
+        self
+    }
+
     /// Whether any node group would get other settings.
     pub fn differs(&self) -> bool {
         self.differs

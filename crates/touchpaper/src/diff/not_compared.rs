@@ -36,6 +36,17 @@ impl NotCompared {
         )
     }
 
+    pub(crate) fn for_possible_input(file: &str, taker: &str) -> Self {
+        let reason = format!(
+            "this sets only keys that `{taker}` takes, so a pipeline may pass it as values"
+        );
+        Self::new(
+            file,
+            &reason,
+            "in touchpaper.toml, name it among an environment's `files`, or `exclude` it",
+        )
+    }
+
     pub(super) fn for_unseen_user_data(pair: &Pair<'_>, diff: &NodeDiff) -> Option<Self> {
         let unseen = pair
             .sides()
@@ -88,16 +99,16 @@ pub(super) fn lost_object(pair: &Pair<'_>, after: &[&Job]) -> Option<NotCompared
 /// What differs outside the node groups of the jobs that a change has touched.
 pub(super) struct Doubts<'j> {
     list: Vec<NotCompared>,
-    /// The names of the tasks that have any, on either side.
-    doubtful: HashSet<&'j str>,
+    /// For the old side and the new, the names of the tasks that have any.
+    doubtful: [HashSet<&'j str>; 2],
     jobs: Vec<&'j Job>,
 }
 
 impl<'j> Doubts<'j> {
     pub(super) fn between(before: &[&'j Job], after: &[&'j Job]) -> Self {
         let mut doubts =
-            Self { list: Vec::new(), doubtful: HashSet::new(), jobs: [before, after].concat() };
-        for (own, other) in [(before, after), (after, before)] {
+            Self { list: Vec::new(), doubtful: Default::default(), jobs: [before, after].concat() };
+        for (side, (own, other)) in [(before, after), (after, before)].into_iter().enumerate() {
             let identity = |place: &'j NotChecked| (place.reason(), place.fingerprint());
             let places = |job: &&'j Job| {
                 job.outcome.outside_groups.iter().chain(&job.outcome.may_hide_groups)
@@ -138,21 +149,27 @@ impl<'j> Doubts<'j> {
                     )
                 }));
                 if doubts.list.len() > count {
-                    doubts.doubtful.extend(job.tasks.iter().map(|task| task.name()));
+                    doubts.doubtful[side].extend(job.tasks.iter().map(|task| task.name()));
                 }
             }
         }
-        doubts
-            .jobs
-            .retain(|job| job.tasks.iter().any(|task| doubts.doubtful.contains(task.name())));
+        doubts.jobs.retain(|job| {
+            job.tasks
+                .iter()
+                .any(|task| doubts.doubtful.iter().any(|names| names.contains(task.name())))
+        });
         doubts
     }
 
     /// Whether the side that lacks a group may have it after all, in something that was not compared.
     pub(super) fn may_hide(&self, pair: &Pair<'_>) -> bool {
-        let is_doubtful =
-            |node: &Node| self.jobs.iter().any(|job| Arc::ptr_eq(&job.outcome, &node.outcome));
-        pair.both().is_none() && pair.sides().any(is_doubtful)
+        let (node, lacking) = match (pair.old, pair.new) {
+            (None, Some(added)) => (added, &self.doubtful[0]),
+            (Some(removed), None) => (removed, &self.doubtful[1]),
+            _ => return false,
+        };
+        let own = self.jobs.iter().filter(|job| Arc::ptr_eq(&job.outcome, &node.outcome));
+        own.flat_map(|job| &job.tasks).any(|task| lacking.contains(task.name()))
     }
 
     pub(super) fn into_list(self) -> Vec<NotCompared> {

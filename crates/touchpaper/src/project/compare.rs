@@ -14,6 +14,7 @@ use super::{
     error::ProjectError,
     graph::Graph,
     job::Job,
+    passed_files,
     rooted::Rooted,
     search::Search,
     selection::Selection,
@@ -31,7 +32,7 @@ impl Project {
     ///
     /// If a file or a `touchpaper.toml` cannot be read.
     pub fn diff(&self, old: &Path, new: &Path) -> Result<Diff, ProjectError> {
-        self.compare_checkouts(self.survey_from(old)?, self.survey_from(new)?)
+        self.compare_checkouts(self.search_from(old)?, self.search_from(new)?)
     }
 
     /// Compares what `path` is among the `base` files, such as an earlier revision, with what it is now.
@@ -50,7 +51,7 @@ impl Project {
             let is_absent = may_lack_it && files.kind(path).is_err();
             let selection =
                 if is_absent { Selection::default() } else { Selection::default().found(path) };
-            self.survey(files.clone(), &selection, self.compiler.with_detail(Detail::SETTINGS))
+            self.search(files.clone(), &selection, self.compiler.with_detail(Detail::SETTINGS))
         };
         self.compare_checkouts(survey(&base, true)?, survey(&self.files, is_in_base)?)
     }
@@ -88,7 +89,7 @@ impl Project {
         Diff::of_plan(&self.compiler, &self.inspect(&plan.alone(None))?)
     }
 
-    fn survey_from(&self, root: &Path) -> Result<Survey, ProjectError> {
+    fn search_from(&self, root: &Path) -> Result<Survey, ProjectError> {
         let kind = self
             .files
             .kind(root)
@@ -103,42 +104,45 @@ impl Project {
         let configs = Configs::new(files.clone(), current, compiler.clone());
         let search = Search { all_files: &*files, files: &*files, configs: &configs };
         let found = search.run(&Selection::default().path(".").alone(None))?;
-        let mut survey = Survey::new(files, compiler, configs, found);
-        survey.look_at_all()?;
-        Ok(survey)
+        Ok(Survey::new(files, compiler, configs, found))
     }
 
     /// A job that gets the same answers on both sides is run once, and the change has not touched it.
     fn compare_checkouts(&self, mut old: Survey, mut new: Survey) -> Result<Diff, ProjectError> {
+        let same_files = new.look_at_both(&mut old)?;
         [new.signs_on_other_side, old.signs_on_other_side] =
             [&old, &new].map(|side| Entries::of(side).names_with_signs());
         let (old, new) = (&old, &new);
-        let before = Graph::of(old);
+        // The new side goes first, since it is usually the disk, which is quicker to read.
+        let after = Graph::of(new);
         let answers = Mutex::new(HashMap::<Dependency, u64>::new());
         let answer = |asked: &Dependency| {
             let known = || answers.lock().unwrap_or_else(PoisonError::into_inner);
             let remembered = known().get(asked).copied();
             remembered.unwrap_or_else(|| {
-                let answer = asked.answer(&*new.files);
+                let answer = asked.answer(&*old.files);
                 *known().entry(asked.clone()).or_insert(answer)
             })
         };
+        let is_same = |(asked, given): (&Dependency, &u64)| {
+            matches!(asked, Dependency::Content(name) if same_files.contains(name))
+                || answer(asked) == *given
+        };
         let untouched = |tasks: &[Task]| {
             let job =
-                before.jobs.get(tasks).filter(|job| job.config == Job::config_of(new, tasks))?;
-            job.dependencies
-                .answers
-                .iter()
-                .all(|(asked, old)| answer(asked) == *old)
-                .then(|| job.clone())
+                after.jobs.get(tasks).filter(|job| job.config == Job::config_of(old, tasks))?;
+            job.dependencies.answers.iter().all(is_same).then(|| job.clone())
         };
-        let after = Graph::build(new, &untouched, None);
+        let before = Graph::build(old, &untouched, None);
         new.check_environment(&[&before.standing[..], &after.standing].concat())?;
+        let passed = [(old, &before), (new, &after)]
+            .map(|(survey, graph)| passed_files::find(survey, graph, &same_files));
         let [old, new] = [(old, before), (new, after)].map(|(survey, mut graph)| {
             // A saved plan tells of a change; it is no part of one.
             graph.standing.retain(|job| job.before.is_none());
             Inspection::of(survey, &graph)
         });
-        Ok(Diff::of(&self.compiler, &old, &new, Pairing::Checkouts))
+        Ok(Diff::of(&self.compiler, &old, &new, Pairing::Checkouts)
+            .and_not_compared(passed.concat()))
     }
 }

@@ -13,7 +13,7 @@ use super::{
     job::Job,
     join::jobs_to_join,
     parallel,
-    survey::{Role, Survey},
+    survey::{Role, Survey, Surveyed},
     tasks::{Entries, Task},
 };
 
@@ -64,23 +64,23 @@ impl Graph {
         }
 
         let entries = Entries::of(survey);
-        let (mut waiting, mut evaluated) = (entries.with_signs(), Vec::new());
-        let mut next = entries.take_outermost(&mut waiting);
+        // What a deployer deploys need not be evaluated alone, so those go first that nothing else can use.
+        let is_first =
+            |(name, file): &mut (&String, &Surveyed)| file.may_deploy() && !entries.may_use(name);
+        let first = loose.extract_if(.., is_first).map(|(name, _)| vec![file_task(name, false)]);
+        let (mut waiting, mut evaluated) = (entries.with_signs(), builder.run(first.collect()));
+        let mut next = entries.take_outermost(&mut waiting, &judged_by(&which_stand(&evaluated)));
         let mut standing = loop {
             evaluated.extend(builder.run(next.into_iter().map(|task| vec![task]).collect()));
             let standing = which_stand(&evaluated);
-            let judged: HashSet<&String> =
-                standing.iter().flat_map(|job| &job.dependencies.judged).collect();
+            let judged = judged_by(&standing);
             let templates: HashSet<&String> =
                 standing.iter().flat_map(|job| &job.dependencies.templates).collect();
             // An object in the context matters only to one that refers to it, or that it refers to.
             let needs_partners =
                 standing.iter().any(|job| !job.offers.is_empty() || !job.wants.is_empty());
-            let is_due = |(name, file): &mut (&String, &super::survey::Surveyed)| {
-                !judged.contains(name)
-                    && (file.is_selected
-                        || needs_partners
-                        || file.role == Role::Loose { may_deploy: true })
+            let is_due = |(name, file): &mut (&String, &Surveyed)| {
+                !judged.contains(name) && (file.is_selected || needs_partners || file.may_deploy())
             };
             let due = loose.extract_if(.., is_due);
             next = due
@@ -89,16 +89,9 @@ impl Graph {
                 })
                 .collect();
 
-            let is_left = |position: &mut usize| {
-                entries.files_of(*position).iter().any(|file| !judged.contains(file))
-            };
-            let mut left: Vec<usize> = if next.is_empty() {
-                waiting.extract_if(.., is_left).collect()
-            } else {
-                Vec::new()
-            };
-            next.extend(entries.take_outermost(&mut left));
-            waiting.append(&mut left);
+            if next.is_empty() {
+                next = entries.take_outermost(&mut waiting, &judged);
+            }
             if next.is_empty() {
                 break standing;
             }
@@ -142,6 +135,10 @@ impl Builder<'_> {
         self.jobs.extend(jobs.iter().map(|job| (job.tasks.clone(), job.clone())));
         jobs
     }
+}
+
+fn judged_by(jobs: &[Arc<Job>]) -> HashSet<&String> {
+    jobs.iter().flat_map(|job| &job.dependencies.judged).collect()
 }
 
 /// The jobs that are left once each is dropped whose own files those that stand have all judged.

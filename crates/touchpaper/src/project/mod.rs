@@ -29,6 +29,7 @@ mod join;
 mod logs;
 mod overlay;
 mod parallel;
+mod passed_files;
 mod rooted;
 pub(crate) mod search;
 mod selection;
@@ -212,6 +213,20 @@ impl Project {
         selection: &Selection,
         compiler: Compiler,
     ) -> Result<Survey, ProjectError> {
+        let mut survey = self.search(all_files, selection, compiler)?;
+        survey.look_at_all()?;
+        #[cfg(feature = "toml")]
+        survey.learn_from_logs();
+        Ok(survey)
+    }
+
+    /// A survey that has yet to look at its files.
+    fn search(
+        &self,
+        all_files: Arc<dyn Files>,
+        selection: &Selection,
+        compiler: Compiler,
+    ) -> Result<Survey, ProjectError> {
         let placed = || selection.items.iter().filter(|item| item.has_place());
         let options = &compiler.options;
         let given = options.var_files.iter().chain(&options.files_dir).map(Path::new);
@@ -244,11 +259,7 @@ impl Project {
         let configs = Configs::new(files.clone(), current, compiler.clone());
         let found =
             Search { all_files: &*all_files, files: &*files, configs: &configs }.run(&selection)?;
-        let mut survey = Survey::new(files, compiler, configs, found);
-        survey.look_at_all()?;
-        #[cfg(feature = "toml")]
-        survey.learn_from_logs();
-        Ok(survey)
+        Ok(Survey::new(files, compiler, configs, found))
     }
 }
 

@@ -59,6 +59,11 @@ impl Files for Overlay {
         self.content(path).map_or_else(|| self.base.read(path), |bytes| Ok(bytes.clone()))
     }
 
+    fn has_content(&self, path: &Path, content: &[u8]) -> bool {
+        self.content(path)
+            .map_or_else(|| self.base.has_content(path, content), |own| own == content)
+    }
+
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
         let Some(start) = self.content(path) else { return self.base.open(path) };
         let Some(rest) = self.rests.get(&identity(&*self.base, path)) else {

@@ -3,9 +3,10 @@
 use std::{
     collections::{BTreeMap, HashSet},
     io,
-    sync::Arc,
+    sync::{Arc, Mutex, PoisonError},
 };
 
+use touchpaper_core::limits;
 use touchpaper_files::{
     Files, Unreadable,
     path::{base_name, is_within, path_of},
@@ -100,59 +101,112 @@ impl Survey {
     ///
     /// If a selected file or its `touchpaper.toml` cannot be read.
     pub(crate) fn look_at_all(&mut self) -> Result<(), ProjectError> {
+        self.look_at_each(|name, file, this| this.look_at(name, file, this.read(name, file)))
+    }
+
+    /// Looks at its own files and at those of the `other` side of a change. Returns the names of
+    /// those that are the same on both, which it looks at only once.
+    pub(super) fn look_at_both(
+        &mut self,
+        other: &mut Self,
+    ) -> Result<HashSet<String>, ProjectError> {
+        let same = Mutex::new(HashSet::new());
+        self.look_at_each(|name, file, this| {
+            let content = this.read(name, file);
+            let is_alike =
+                |its: &Surveyed| (its.naming, its.is_selected) == (file.naming, file.is_selected);
+            // What is past the limit has been cut off.
+            if let Some(Ok(bytes)) = &content
+                && bytes.len() <= limits::YAML_BYTES
+                && other.members.get(name).is_some_and(is_alike)
+                && other.files.has_content(path_of(name), bytes)
+            {
+                same.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned());
+            }
+            this.look_at(name, file, content)
+        })?;
+        let same = same.into_inner().unwrap_or_else(PoisonError::into_inner);
+        other.look_at_each(|name, file, other| match self.members.get(name) {
+            Some(own) if same.contains(name) => other.with_config(name, file, own.role.clone()),
+            _ => other.look_at(name, file, other.read(name, file)),
+        })?;
+        Ok(same)
+    }
+
+    fn look_at_each(
+        &mut self,
+        look: impl Fn(&str, &Surveyed, &Self) -> Result<Role, ProjectError> + Send + Sync,
+    ) -> Result<(), ProjectError> {
         let roles =
-            parallel::map(self.members.iter().collect(), |(name, file)| self.look_at(name, file));
+            parallel::map(self.members.iter().collect(), |(name, file)| look(name, file, self));
         for (file, role) in self.members.values_mut().zip(roles) {
             file.role = role?;
         }
         Ok(())
     }
 
-    fn look_at(&self, name: &str, file: &Surveyed) -> Result<Role, ProjectError> {
-        let role = match self.role_of(name, file) {
-            Ok(role) => role,
+    /// The content of a file, unless its name says that it is of no use.
+    fn read(&self, name: &str, file: &Surveyed) -> Option<io::Result<Vec<u8>>> {
+        let is_wanted = file.naming != Naming::Found || is_candidate(FORMATS, base_name(name));
+        is_wanted.then(|| self.files.read(path_of(name)))
+    }
+
+    fn look_at(
+        &self,
+        name: &str,
+        file: &Surveyed,
+        content: Option<io::Result<Vec<u8>>>,
+    ) -> Result<Role, ProjectError> {
+        let role = match content {
+            Some(Ok(bytes)) => self.role_of(name, file, &bytes),
             // A link that leaves the project is listed as not checked.
-            Err(error) if file.is_selected && Unreadable::of(&error) == Unreadable::OutOfReach => {
+            Some(Err(error))
+                if file.is_selected && Unreadable::of(&error) == Unreadable::OutOfReach =>
+            {
                 Role::Loose { may_deploy: false }
             }
-            Err(error) if file.is_selected => return Err(ProjectError::unreadable(name, &error)),
-            Err(_) => Role::Foreign,
+            Some(Err(error)) if file.is_selected => {
+                return Err(ProjectError::unreadable(name, &error));
+            }
+            Some(Err(_)) | None => Role::Foreign,
         };
+        self.with_config(name, file, role)
+    }
+
+    /// Gives `role` back, unless the file is to be judged and its `touchpaper.toml` is not valid.
+    fn with_config(&self, name: &str, file: &Surveyed, role: Role) -> Result<Role, ProjectError> {
         if file.is_selected && role != Role::Foreign {
             self.configs.of(name)?;
         }
         Ok(role)
     }
 
-    fn role_of(&self, name: &str, file: &Surveyed) -> io::Result<Role> {
-        if file.naming == Naming::Found && !is_candidate(FORMATS, base_name(name)) {
-            return Ok(Role::Foreign);
-        }
-        let (bytes, registry) = (self.files.read(path_of(name))?, self.compiler.registry());
+    fn role_of(&self, name: &str, file: &Surveyed, bytes: &[u8]) -> Role {
+        let registry = self.compiler.registry();
         if file.naming != Naming::Found && FORMATS.owner_of(name).is_none() {
-            return Ok(Role::Loose { may_deploy: false });
+            return Role::Loose { may_deploy: false };
         }
-        Ok(match classify(FORMATS, registry, &self.compiler.options, name, &bytes, file.naming) {
+        match classify(FORMATS, registry, &self.compiler.options, name, bytes, file.naming) {
             FileKind::Foreign => Role::Foreign,
             FileKind::OwnedByName(owner) => {
                 let outline = FORMATS.present[owner]
                     .by_name
-                    .map(|files| (files.outline)(registry, name, &readable(&bytes)));
+                    .map(|files| (files.outline)(registry, name, &readable(bytes)));
                 Role::Owned(owner, outline.unwrap_or_default())
             }
-            FileKind::Yaml if !file.is_selected => {
+            FileKind::Yaml => {
                 let deployers =
                     FORMATS.iter().filter(|format| format.deploys).flat_map(|format| format.kinds);
-                Role::Loose { may_deploy: names_a_kind(deployers.copied(), &readable(&bytes)) }
+                Role::Loose { may_deploy: names_a_kind(deployers.copied(), &readable(bytes)) }
             }
             _ => Role::Loose { may_deploy: false },
-        })
+        }
     }
 
     /// Looks at the file `name` again, if it takes part. Says whether it now plays another part.
     pub(super) fn update(&mut self, name: &str) -> Result<bool, ProjectError> {
         let Some(file) = self.members.get(name) else { return Ok(false) };
-        let role = self.look_at(name, file)?;
+        let role = self.look_at(name, file, self.read(name, file))?;
         Ok(self
             .members
             .get_mut(name)
@@ -180,6 +234,10 @@ impl Survey {
 }
 
 impl Surveyed {
+    pub(super) fn may_deploy(&self) -> bool {
+        self.role == Role::Loose { may_deploy: true }
+    }
+
     pub(super) fn has_signs(&self) -> bool {
         match &self.role {
             Role::Owned(_, outline) => outline.has_signs || self.naming != Naming::Found,

@@ -1,6 +1,9 @@
 //! What there is to evaluate in a project, as far as outlines tell.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    path::Path,
+};
 
 use touchpaper_format::{Entry, Outline};
 
@@ -52,6 +55,7 @@ pub(super) struct Entries {
     has_signs: Vec<bool>,
     /// Likewise, without counting what has not been surveyed.
     has_seen_signs: Vec<bool>,
+    calls: HashSet<String>,
     unsurveyed: HashSet<String>,
     /// The calls that certainly lead to no signs.
     calls_without_signs: HashSet<String>,
@@ -102,7 +106,8 @@ impl Entries {
             lacks_signs[call.as_str()] && !called(call).any(|callee| has_signs[callee])
         });
         let calls_without_signs = without_signs.cloned().collect();
-        Self { tasks, callees, has_signs, has_seen_signs, unsurveyed, calls_without_signs }
+        let calls = lacks_signs.into_keys().map(str::to_owned).collect();
+        Self { tasks, callees, calls, has_signs, has_seen_signs, unsurveyed, calls_without_signs }
     }
 
     /// The positions of those that may have to do with Bottlerocket.
@@ -117,12 +122,24 @@ impl Entries {
             .collect()
     }
 
-    pub(super) fn files_of(&self, position: usize) -> &[String] {
-        self.tasks[position].files()
+    /// Whether the file `name` is a part of any, as far as their outlines tell.
+    pub(super) fn may_use(&self, name: &str) -> bool {
+        Path::new(name)
+            .ancestors()
+            .any(|place| place.to_str().is_some_and(|own| self.calls.contains(own)))
     }
 
-    /// Takes out of `waiting` those that no other of them calls. If they call each other, it takes the first.
-    pub(super) fn take_outermost(&self, waiting: &mut Vec<usize>) -> Vec<Task> {
+    /// Takes out of `waiting` those that are not all `judged`, and that no other such calls. If they
+    /// call each other, it takes the first.
+    pub(super) fn take_outermost(
+        &self,
+        waiting: &mut Vec<usize>,
+        judged: &HashSet<&String>,
+    ) -> Vec<Task> {
+        let is_left = |position: &mut usize| {
+            self.tasks[*position].files().iter().any(|file| !judged.contains(file))
+        };
+        let mut left: Vec<usize> = waiting.extract_if(.., is_left).collect();
         let others = |caller: &usize| {
             self.callees[*caller]
                 .iter()
@@ -130,12 +147,13 @@ impl Entries {
                 .copied()
                 .collect::<Vec<_>>()
         };
-        let called: HashSet<usize> = waiting.iter().flat_map(others).collect();
+        let called: HashSet<usize> = left.iter().flat_map(others).collect();
         let mut outermost: Vec<usize> =
-            waiting.extract_if(.., |position| !called.contains(position)).collect();
-        if outermost.is_empty() && !waiting.is_empty() {
-            outermost.push(waiting.remove(0));
+            left.extract_if(.., |position| !called.contains(position)).collect();
+        if outermost.is_empty() && !left.is_empty() {
+            outermost.push(left.remove(0));
         }
+        waiting.append(&mut left);
         outermost.into_iter().map(|position| self.task(position)).collect()
     }
 
@@ -146,9 +164,10 @@ impl Entries {
         judged: &BTreeSet<String>,
     ) -> Vec<Task> {
         let mut tasks = Vec::new();
-        for task in &self.tasks {
+        for (task, has_signs) in self.tasks.iter().zip(&self.has_seen_signs) {
             let Task::Entry(format, entry) = task else { continue };
-            if entry.has_spare_environments && !entry.files.iter().any(|file| own.contains(file)) {
+            let is_own = entry.files.iter().any(|file| own.contains(file));
+            if entry.has_spare_environments && *has_signs && !is_own {
                 let from_its_name = judged.range(entry.name.clone()..);
                 let within = from_its_name.take_while(|file| file.starts_with(&entry.name));
                 let judged_elsewhere = Some(within.cloned().collect());

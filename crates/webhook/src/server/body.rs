@@ -9,11 +9,9 @@ use tokio::{
     time,
 };
 
-use super::rejection::Rejection;
+use super::rejection::{MOST_BYTES, Rejection};
 use crate::Error;
 
-/// An update carries two objects, and the API server takes up to 3 MiB for each.
-pub(super) const MOST_BYTES: usize = 8 << 20;
 /// A body up to this size is never refused because of another.
 const SMALL_BYTES: usize = 64 << 10;
 const SHARED_BYTES: usize = 2 * MOST_BYTES;

@@ -4,8 +4,10 @@ use std::fmt;
 
 use hyper::StatusCode;
 
-use super::body::MOST_BYTES;
 use crate::Error;
+
+/// An update carries two objects, and the API server takes up to 3 MiB for each.
+pub(super) const MOST_BYTES: usize = 8 << 20;
 
 pub(super) enum Rejection {
     Malformed(Error),

@@ -88,6 +88,10 @@ pub(crate) fn of<'s>(
     all
 }
 
+fn names_workspace(text: &str) -> bool {
+    ["terraform.workspace", "tofu.workspace"].iter().any(|name| contains(text, name))
+}
+
 /// The keys of the maps that the root indexes by `terraform.workspace`.
 fn workspaces<'s>(
     cx: Context<'s>,
@@ -100,10 +104,14 @@ fn workspaces<'s>(
         fn enters(&self, folder: &str) -> bool {
             enters(self.0, self.1, folder)
         }
+
+        fn is_of_interest(&self, text: &str) -> bool {
+            names_workspace(text)
+        }
     }
 
     let root = modules.in_folder(&entry.name);
-    if !root.files.iter().any(|file| contains(file.text(), ".workspace")) {
+    if !root.files.iter().any(|file| names_workspace(file.text())) {
         return BTreeSet::new();
     }
     let (hooks, budget) = (Entering(cx, entry), Budget::default());

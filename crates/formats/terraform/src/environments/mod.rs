@@ -11,7 +11,7 @@ mod signs;
 pub(crate) use entries::entries;
 pub(crate) use inputs::{deploys_ours, enters, of};
 pub(crate) use outline::{outline, owns};
-pub(crate) use signs::shows_signs;
+pub(crate) use signs::{Interest, shows_signs};
 
 #[cfg(test)]
 mod tests;

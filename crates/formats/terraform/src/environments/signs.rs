@@ -2,8 +2,9 @@
 
 use touchpaper_core::{Registry, decode_base64};
 use touchpaper_fleet::signs::{
-    around_bottlerocket, contains, holds_settings, mentions_bottlerocket, mentions_settings,
+    Words, around_bottlerocket, contains, holds_settings, mentions_bottlerocket, mentions_settings,
 };
+use touchpaper_format::Formats;
 
 /// How base64 starts when it holds gzip.
 const GZIP_IN_BASE64: &str = "H4sI";
@@ -26,6 +27,15 @@ const LAUNCH_WORDS: [&str; 11] = [
     "module \"",
     "node_group",
     "spot_instance",
+];
+
+#[rustfmt::skip]
+const TELLING_WORDS: [&str; 14] = [
+    "ottle", "OTTLE", "bootstrap_extra_args", "yamldecode",
+    // A slip in `[settings` leaves one of its ends whole.
+    "[set", "[Set", "[SET", "tings.", "tings]",
+    // `settings` in base64, wherever it starts, and `[settings` under two layers.
+    "c2V0dGluZ3", "NldHRpbmdz", "zZXR0aW5nc", "VzNObGRIUnBibWR6", GZIP_IN_BASE64,
 ];
 
 fn has_any(text: &str, words: &[&str]) -> bool {
@@ -52,6 +62,34 @@ pub(crate) fn is_plainly_ours(registry: &Registry, text: &str) -> bool {
 pub(super) fn may_be_ours(text: &str) -> bool {
     has_any(text, &["EC2NodeClass", "bootstrap_extra_args"])
         || contains(text, GZIP_IN_BASE64) && has_any(text, &USER_DATA)
+}
+
+/// What shows that code, a file or a value may hold user data, or an object that a format reads.
+pub(crate) struct Interest {
+    words: Words,
+    /// The API groups of the objects that deploy others. Those are followed only as Terraform's own values.
+    deployers: Vec<&'static str>,
+}
+
+impl Interest {
+    pub(crate) fn new(formats: Formats) -> Self {
+        let kinds = |deploys| {
+            formats.iter().filter(move |own| own.deploys == deploys).flat_map(|own| own.kinds)
+        };
+        let deployers: Vec<_> = kinds(true).map(|kind| kind.group).collect();
+        let mut words = Vec::from(TELLING_WORDS.map(str::to_owned));
+        words.extend(deployers.iter().map(|group| format!("\"{group}/")));
+        for kind in kinds(false) {
+            // Without its version, a group may be the name of a service or the start of a label.
+            words.extend(["v", "$"].map(|version| format!("{}/{version}", kind.group)));
+            words.extend((!kind.has_common_name).then(|| kind.name.to_owned()));
+        }
+        Self { words: Words::new(words), deployers }
+    }
+
+    pub(crate) fn is_in(&self, text: &str) -> bool {
+        self.words.are_in(text) || self.deployers.iter().any(|group| text.starts_with(group))
+    }
 }
 
 /// Whether a module could make a node group of what it is given.

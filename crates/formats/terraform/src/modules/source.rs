@@ -41,6 +41,19 @@ pub(crate) fn folder_in<'s>(source: &'s str, owner: &str, name: &str) -> Option<
     (rest.is_empty() || rest.starts_with('/')).then(|| rest.trim_matches('/'))
 }
 
+/// Whether `source` is this one of terraform-aws-modules, which is given as `name` or `name/folder`.
+pub(crate) fn is_public(source: &str, module: &str) -> bool {
+    let (name, folder) = module.split_once('/').unwrap_or((module, ""));
+    folder_in(source, "terraform-aws-modules", name) == Some(folder)
+}
+
+/// Whether `source` is a public module that is known to start no machine.
+pub(crate) fn launches_nothing(source: &str) -> bool {
+    let has_name = |name: &&str| folder_in(source, "terraform-aws-modules", name).is_some();
+    ["iam", "kms", "security-group", "vpc"].iter().any(has_name)
+        || is_public(source, "eks/modules/karpenter")
+}
+
 pub(crate) fn identify(call: &Instance) -> (Option<Known>, Option<ModuleVersion>) {
     let source = &call.type_name;
     let known = match folder_in(source, "terraform-aws-modules", "eks") {

@@ -3,7 +3,7 @@
 use touchpaper_core::{Fingerprint, Gzip};
 use touchpaper_fleet::{Digest, UserData};
 use touchpaper_format_aws::{Kind, Version};
-use touchpaper_lang_terraform::{Field, Shape, Term};
+use touchpaper_lang_terraform::{Field, Instance, Shape, Term};
 
 use super::{
     source::Call,
@@ -21,8 +21,9 @@ const PATH: &str = "userdata_template_file";
 const TEMPLATE: Table = Table { same: &["instance_type"], renamed: &[("image_id", &["ami_id"])] };
 
 /// Only those versions have these arguments, so they and their forks are known by them.
-pub(super) fn are_in(call: &Call<'_, '_>) -> bool {
-    LISTS.iter().any(|name| call.given.get(name).is_some())
+pub(super) fn are_in(search: &mut Search<'_, '_>, call: &Instance) -> bool {
+    let mut lists = LISTS.iter().filter_map(|name| search.evaluator.argument(call, name));
+    lists.any(|list| !list.value.is_null())
 }
 
 pub(super) fn add<'s>(search: &mut Search<'_, 's>, call: &Call<'_, 's>) {

@@ -1,6 +1,6 @@
 //! A `helm_release` of a chart that lies in the project.
 
-use touchpaper_core::{Entry, Sources, Table, Text, Unknown, Value, limits};
+use touchpaper_core::{Entry, Sources, Span, Table, Text, Unknown, Value, limits};
 use touchpaper_format_helm::{Charts, Deployment, Layer};
 use touchpaper_lang_terraform::{Instance, Shape, Term, paths};
 
@@ -20,9 +20,8 @@ pub(super) fn add<'s>(
     charts: &mut Charts<'s>,
 ) -> bool {
     let (sources, existence) = (search.cx.sources, Existence::of(release));
+    let Some((chart, span)) = folder_of_chart(search, release, root) else { return false };
     let Some(written) = search.arguments(release) else { return false };
-    let Some(path) = written.get("chart") else { return false };
-    let Some(chart) = folder_of_chart(search, &written, root) else { return false };
     let given = Case::of(&existence).narrow_all(&written);
 
     let mut values = Vec::new();
@@ -38,7 +37,7 @@ pub(super) fn add<'s>(
     let is_all_read = !values.iter().any(|layer| matches!(layer, Layer::Unknown(_)));
     let deployment = Deployment {
         chart,
-        span: path.span,
+        span,
         environment: search.environment.clone(),
         name: given.get("name").map(|name| terms::value(sources, name)),
         namespace: given.get("namespace").map(|name| terms::value(sources, name)),
@@ -54,13 +53,21 @@ pub(super) fn add<'s>(
     true
 }
 
-fn folder_of_chart(search: &Search<'_, '_>, given: &Arguments<'_>, root: &str) -> Option<String> {
-    let chart = given.constant("chart")?;
-    let path = match given.get("repository").filter(|repository| !repository.is_empty()) {
-        Some(repository) => format!("{}/{chart}", repository.constant()?),
-        None => chart,
+/// The folder, and where it is named.
+fn folder_of_chart(
+    search: &mut Search<'_, '_>,
+    release: &Instance,
+    root: &str,
+) -> Option<(String, Span)> {
+    let [chart, repository] =
+        ["chart", "repository"].map(|name| Some(search.evaluator.argument(release, name)?.value));
+    let (name, span) = chart.and_then(|chart| Some((chart.constant()?, chart.span)))?;
+    let path = match repository.filter(|repository| !repository.is_empty()) {
+        Some(repository) => format!("{}/{name}", repository.constant()?),
+        None => name,
     };
-    paths::beside(root, &path).filter(|folder| touchpaper_format_helm::is_chart(search.cx, folder))
+    let folder = paths::beside(root, &path)?;
+    touchpaper_format_helm::is_chart(search.cx, &folder).then_some((folder, span))
 }
 
 /// The items of a list. What is no list stands for all of them.

@@ -18,10 +18,14 @@ use crate::{
 
 /// Adds what each resource deploys. The paths of charts start at the folder `root`.
 pub(crate) fn add_all<'s>(search: &mut Search<'_, 's>, root: &str, charts: &mut Charts<'s>) {
-    let deploys = |kind, name: &str| {
-        kind == Kind::Resource && (name == "helm_release" || argument_of(name).is_some())
-    };
-    for resource in search.evaluator.instances(&deploys) {
+    // Any release may be of a local chart, whatever its values are.
+    let mut resources = search
+        .evaluator
+        .instances_of_interest(&|kind, name| kind == Kind::Resource && argument_of(name).is_some());
+    resources.extend(
+        search.evaluator.instances(&|kind, name| kind == Kind::Resource && name == "helm_release"),
+    );
+    for resource in resources {
         let first = search.found.manifests.len();
         match argument_of(&resource.type_name) {
             Some(argument) => add(search, &resource, argument),

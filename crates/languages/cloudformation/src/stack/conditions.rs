@@ -4,42 +4,7 @@ use touchpaper_core::{Fingerprint, Span, Value};
 use touchpaper_syntax::template::Condition;
 
 use super::{Expression, Stack};
-
-/// Whether a condition holds.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    /// It is decided.
-    Known(bool),
-    /// It depends on the deployment.
-    Open(Condition),
-}
-
-/// An outcome, and what it is computed from.
-#[derive(Clone)]
-pub(super) struct Test {
-    pub(super) outcome: Outcome,
-    pub(super) fingerprint: Fingerprint,
-}
-
-impl Test {
-    /// One of which nothing is known but its `fingerprint`.
-    fn opaque(fingerprint: Fingerprint, span: Span) -> Self {
-        Self { outcome: Outcome::Open(Condition::new(&subject(fingerprint, span))), fingerprint }
-    }
-
-    fn negate(self) -> Self {
-        let outcome = match self.outcome {
-            Outcome::Known(holds) => Outcome::Known(!holds),
-            Outcome::Open(condition) => Outcome::Open(condition.negate()),
-        };
-        Self { outcome, fingerprint: Fingerprint::of("Not").and(self.fingerprint) }
-    }
-}
-
-/// Conditions on the same value have the same subject, whatever they are called.
-fn subject(fingerprint: Fingerprint, span: Span) -> String {
-    if fingerprint.is_tracked() { format!("{fingerprint:?}") } else { format!("{span:?}") }
-}
+use crate::outcome::{Outcome, Test, subject};
 
 impl<'a, 's> Stack<'a, 's> {
     pub(super) fn existence_of(&self, resource: &Value<'_>) -> Outcome {

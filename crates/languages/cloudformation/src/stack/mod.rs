@@ -13,8 +13,7 @@ use std::{
 use touchpaper_core::{Budget, Data, Fingerprint, Sources, Span, Text, Value, limits};
 use touchpaper_syntax::Tags;
 
-pub use conditions::Outcome;
-use conditions::Test;
+use crate::outcome::{Outcome, Test};
 
 use crate::term::{Shape, Term};
 

@@ -79,7 +79,11 @@ impl Listed {
 }
 
 impl Catalog {
-    pub(super) fn new(sources: &Sources, family: &Family<'_>, words: &[String]) -> Self {
+    pub(super) fn new(
+        sources: &Sources,
+        family: &Family<'_>,
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) -> Self {
         let mut catalog = Self {
             templates: list(family),
             by_name: HashMap::new(),
@@ -96,7 +100,7 @@ impl Catalog {
             catalog.templates.iter().map(|listed| Outline::of(listed.body(family))).collect();
         let fields = outlines.iter().flat_map(|outline| outline.fields.union(&outline.keys));
         catalog.fields = fields.map(|field| (*field).to_owned()).collect();
-        catalog.choose(family, &outlines, words);
+        catalog.choose(family, &outlines, is_wanted);
         catalog.find_shared(sources, family, &outlines);
         catalog
     }
@@ -106,7 +110,12 @@ impl Catalog {
         self.by_name.get(name).into_iter().flatten().rev().map(|index| &self.templates[*index])
     }
 
-    fn choose(&mut self, family: &Family<'_>, outlines: &[Outline<'_>], words: &[String]) {
+    fn choose(
+        &mut self,
+        family: &Family<'_>,
+        outlines: &[Outline<'_>],
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) {
         let mut callers: HashMap<&str, Vec<usize>> = HashMap::new();
         for (index, outline) in outlines.iter().enumerate() {
             outline.calls.iter().for_each(|name| callers.entry(name).or_default().push(index));
@@ -118,7 +127,7 @@ impl Catalog {
                 callers.remove(self.templates[index].name.as_str()).unwrap_or_default()
             })
         };
-        let mentioning = reaching(&|outline| outline.mentions_any(words));
+        let mentioning = reaching(&|outline| outline.mentions(is_wanted));
         let changing = reaching(&|outline| outline.changes_maps);
         let reading = reaching(&|outline| {
             outline.uses_files() || outline.calls_any && !mentioning.is_empty()

@@ -10,6 +10,8 @@ pub(crate) use catalog::{Catalog, Interest, Listed, Shared};
 pub(crate) use family::{Family, Member};
 pub use folder::read_values;
 pub(crate) use ignore::glob;
+use std::rc::Rc;
+
 use touchpaper_core::{Budget, Fault, Fingerprint, Source, Span, Unknown, Value};
 use touchpaper_files::Reader;
 
@@ -17,23 +19,26 @@ use touchpaper_files::Reader;
 pub struct Chart<'s> {
     pub(crate) family: Family<'s>,
     pub(crate) catalog: Catalog,
-    words: Vec<String>,
+    is_wanted: IsWanted,
 }
+
+/// Whether a text has one of the words that the caller wants, such as a kind of object.
+pub type IsWanted = Rc<dyn Fn(&str) -> bool>;
 
 impl<'s> Chart<'s> {
     /// The chart in `folder`, if that has a `Chart.yaml`.
     ///
-    /// Only the templates that may print one of the wanted `words`, such as a kind of object, will be
-    /// run. No fix will edit what the others use.
+    /// Only the templates that may print a wanted word will be run.
+    /// No fix will edit what the others use.
     pub fn open(
         reader: &Reader<'s>,
         budget: &Budget,
         folder: &str,
-        words: Vec<String>,
+        is_wanted: IsWanted,
     ) -> Option<Self> {
         let family = Family::load(reader, budget, folder)?;
-        let catalog = Catalog::new(reader.sources(), &family, &words);
-        Some(Self { family, catalog, words })
+        let catalog = Catalog::new(reader.sources(), &family, &*is_wanted);
+        Some(Self { family, catalog, is_wanted })
     }
 
     /// The start of its `Chart.yaml`.
@@ -59,6 +64,14 @@ impl<'s> Chart<'s> {
         self.family.members.iter().rev().flat_map(|member| &member.folder.defaults)
     }
 
+    /// Every key that it [takes](Self::takes_key).
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        let defaults = self.family.members[0].folder.defaults.iter().flat_map(Value::entries);
+        defaults
+            .map(|entry| entry.key().as_str())
+            .chain(self.catalog.fields.iter().map(String::as_str))
+    }
+
     /// Whether a values file could set something under `key`.
     pub fn takes_key(&self, key: &str) -> bool {
         self.catalog.fields.contains(key)
@@ -81,17 +94,13 @@ impl<'s> Chart<'s> {
         has(|interest| matches!(interest, Interest::Prints | Interest::Uncalled))
             || has(|interest| matches!(interest, Interest::ByValues { .. }))
                 && self.values_mention_a_word(values)
-            || broken.any(|(source, _)| self.is_wanted(source.text()))
-    }
-
-    fn is_wanted(&self, text: &str) -> bool {
-        self.words.iter().any(|word| text.contains(word.as_str()))
+            || broken.any(|(source, _)| (self.is_wanted)(source.text()))
     }
 
     pub(crate) fn values_mention_a_word(&self, values: &[Value<'_>]) -> bool {
-        let is_wanted = |text: &str| self.is_wanted(text);
-        values.iter().any(|layer| has_string(layer, &is_wanted))
-            || self.defaults().any(|layer| has_string(layer, &is_wanted))
+        let is_wanted = &*self.is_wanted;
+        values.iter().any(|layer| has_string(layer, is_wanted))
+            || self.defaults().any(|layer| has_string(layer, is_wanted))
     }
 
     /// What is wrong with the templates that Go cannot parse.

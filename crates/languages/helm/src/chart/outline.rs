@@ -34,11 +34,8 @@ impl<'t> Outline<'t> {
         self.fields.contains("Files")
     }
 
-    pub(super) fn mentions_any(&self, words: &[String]) -> bool {
-        words.iter().any(|word| {
-            self.text.contains(word.as_str())
-                || self.keys.iter().any(|key| key.contains(word.as_str()))
-        })
+    pub(super) fn mentions(&self, is_wanted: &dyn Fn(&str) -> bool) -> bool {
+        is_wanted(&self.text) || self.keys.iter().any(|key| is_wanted(key))
     }
 
     /// Whether it may print an object whose kind it does not spell out.

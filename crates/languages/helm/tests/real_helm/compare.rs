@@ -80,7 +80,9 @@ impl Trial {
         let (sources, budget) = (Sources::default(), Budget::default());
         budget.allow(usize::MAX / 2);
         let reader = Reader::new(&self.files, &sources);
-        let chart = Chart::open(&reader, &budget, "chart", vec![":".into()]).unwrap();
+        let chart =
+            Chart::open(&reader, &budget, "chart", std::rc::Rc::new(|text| text.contains(':')))
+                .unwrap();
         let mut release = Release::default();
         for name in &self.values_files {
             release.values.extend(read_values(&reader, reader.text(name).unwrap()).0);

@@ -34,7 +34,7 @@ pub struct Module<'s> {
 /// What a name of a module stands for.
 #[derive(Clone, Copy)]
 pub(crate) enum Declared<'m, 's> {
-    Local(&'m Expression<'s>),
+    Local(&'m Attribute<'s>),
     Block(&'m Block<'s>),
 }
 
@@ -109,7 +109,7 @@ impl<'s> Module<'s> {
         let (position, local) = *self.names.get(address)?;
         let block = &self.blocks[position];
         Some(match local {
-            Some(local) => Declared::Local(&block.body.attributes[local].value),
+            Some(local) => Declared::Local(&block.body.attributes[local]),
             None => Declared::Block(block),
         })
     }

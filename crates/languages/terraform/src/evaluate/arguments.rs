@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use touchpaper_core::Span;
+use touchpaper_core::{Fingerprint, Span, keyed_hash};
 use touchpaper_syntax::hcl::{Block, Form};
 
 use super::{
@@ -59,14 +59,28 @@ impl<'m, 's> Evaluator<'m, 's> {
 
     /// One of its [arguments](Self::arguments), if it is written. It may be null.
     pub fn argument(&mut self, instance: &Instance, name: &str) -> Option<Field<'s>> {
+        let place = (instance.id, keyed_hash(name));
+        let is_innermost = self.innermost_argument == Some(place);
         let slot = self.slots(instance).get_mut(name)?;
         let field = match slot {
+            // It takes an output of its own module. Terraform would refuse that if the output depended on it.
+            Argument::Evaluated(field)
+                if is_innermost && instance.kind == Kind::Module && !instance.is_followed =>
+            {
+                let value = Node::new(Shape::Unknown, field.key, Vec::new()).because(IN_CYCLE);
+                Field {
+                    key: field.key,
+                    value: value.computed_from(Fingerprint::of(IN_CYCLE)).shared(),
+                }
+            }
             Argument::Evaluated(field) => field.clone(),
             _ => {
                 let value = Term::untracked(instance.span, IN_CYCLE);
                 let in_cycle = Argument::Evaluated(Field { key: instance.span, value });
                 let written = std::mem::replace(slot, in_cycle);
+                let outer = self.innermost_argument.replace(place);
                 let field = self.at_site(instance, |this| this.evaluate_argument(written));
+                self.innermost_argument = outer;
                 *self.slots(instance).get_mut(name)? = Argument::Evaluated(field.clone());
                 field
             }

@@ -47,6 +47,12 @@ pub trait Hooks<'s> {
     fn enters(&self, _folder: &str) -> bool {
         true
     }
+
+    /// Whether `text` shows any of what the caller looks for. It is code, a file or a value. What
+    /// has nothing of interest in it is evaluated only if something asks for it.
+    fn is_of_interest(&self, _text: &str) -> bool {
+        true
+    }
 }
 
 /// The language alone.
@@ -80,6 +86,12 @@ pub struct Evaluator<'m, 's> {
     pub(super) templates: HashMap<Span, Option<Rc<[Segment<'s>]>>>,
     /// What the hooks have said of each local module.
     pub(super) entered_folders: HashMap<String, bool>,
+    /// Likewise of each file, by all of its text.
+    pub(super) files_of_interest: HashMap<Span, bool>,
+    /// How many references are being followed to see whether something is of interest.
+    pub(super) chain_length: usize,
+    /// The argument whose evaluation began last and has not ended: its instance, and a hash of its name.
+    pub(super) innermost_argument: Option<(usize, u64)>,
     pub(crate) patterns: HashMap<String, Option<regex_lite::Regex>>,
     pub(crate) scope: Scope<'s>,
     pub(super) operation: Operation,
@@ -116,6 +128,9 @@ impl<'m, 's> Evaluator<'m, 's> {
             users: HashMap::new(),
             templates: HashMap::new(),
             entered_folders: HashMap::new(),
+            files_of_interest: HashMap::new(),
+            chain_length: 0,
+            innermost_argument: None,
             patterns: HashMap::new(),
             scope: Scope::default(),
             operation: Operation::NONE,

@@ -3,7 +3,7 @@
 use touchpaper_core::Fingerprint;
 use touchpaper_syntax::hcl::{Expression, Form};
 
-use super::evaluator::{Evaluator, PAST_LIMIT};
+use super::evaluator::Evaluator;
 use crate::value::{Shape, Term};
 
 impl<'s> Evaluator<'_, 's> {
@@ -43,7 +43,6 @@ impl<'s> Evaluator<'_, 's> {
             Form::Not(operand) => self.not(operand, span),
             Form::Binary(operator, operands) => self.binary(*operator, operands, span),
             Form::For(builder) => self.build(builder, span),
-            Form::TooDeep => Term::untracked(span, PAST_LIMIT),
         }
     }
 }

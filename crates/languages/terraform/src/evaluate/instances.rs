@@ -36,6 +36,22 @@ impl<'m, 's> Evaluator<'m, 's> {
     /// The instances of the blocks that are `wanted`, by their kind and their type or `source`, in
     /// the root and in every local module that is [entered](super::Hooks::enters).
     pub fn instances(&mut self, wanted: &dyn Fn(Kind, &str) -> bool) -> Vec<Rc<Instance>> {
+        self.instances_where(wanted, |_, _| true)
+    }
+
+    /// Like [`instances`](Self::instances), for the blocks that are [of interest](Self::is_of_interest).
+    pub fn instances_of_interest(
+        &mut self,
+        wanted: &dyn Fn(Kind, &str) -> bool,
+    ) -> Vec<Rc<Instance>> {
+        self.instances_where(wanted, Self::is_block_of_interest)
+    }
+
+    fn instances_where(
+        &mut self,
+        wanted: &dyn Fn(Kind, &str) -> bool,
+        is_kept: fn(&mut Self, &'m Block<'s>) -> bool,
+    ) -> Vec<Rc<Instance>> {
         let mut found = Vec::new();
         for call in self.entered_calls() {
             let module = self.calls[call].module;
@@ -44,6 +60,7 @@ impl<'m, 's> Evaluator<'m, 's> {
                     if let Some(header) = this.header(block)
                         && wanted(header.kind, &header.type_name)
                         && !this.is_passed_over(&header)
+                        && is_kept(this, block)
                     {
                         let expansion = this.expand(block).unwrap_or_default();
                         found.extend(expansion.instances.iter().cloned());
@@ -78,7 +95,7 @@ impl<'m, 's> Evaluator<'m, 's> {
         calls
     }
 
-    fn enter_all(&mut self, block: &'m Block<'s>) -> Vec<usize> {
+    pub(super) fn enter_all(&mut self, block: &'m Block<'s>) -> Vec<usize> {
         let is_entered = self.header(block).is_some_and(|header| {
             self.local_folder(&header).is_some() && !self.is_passed_over(&header)
         });

@@ -12,6 +12,7 @@ mod evaluator;
 mod expressions;
 mod files;
 mod instances;
+mod interest;
 mod lifecycle;
 mod loops;
 mod merge;

@@ -14,6 +14,8 @@ use crate::value::{Instance, Term};
 pub struct Record<'s> {
     /// The files that `file`, `templatefile` and their kin have read, by name.
     pub files: BTreeMap<String, FileUse<'s>>,
+    /// The names of the files that only something of no interest reads.
+    pub passed_over_files: BTreeSet<&'s str>,
     /// The calls whose file was not read, each with the path that it asked for.
     pub unread_files: Vec<(String, Unknown)>,
     /// The variable files that gave values.

@@ -14,6 +14,17 @@ use crate::{
 
 const NOT_DECLARED: &str = "this is declared in no file that could be read";
 
+/// The address that a reference starts with, such as `data.aws_ami.name`, and the keys after it.
+pub(super) fn address_of<'k, 's>(
+    root: &str,
+    keys: &'k [Expression<'s>],
+) -> (String, &'k [Expression<'s>]) {
+    let (own, rest) = keys.split_at(keys.len().min(if root == "data" { 2 } else { 1 }));
+    let mut address = String::with_capacity(64) + root;
+    address.extend(own.iter().map_while(word).flat_map(|step| [".", step]));
+    (address, rest)
+}
+
 impl<'m, 's> Evaluator<'m, 's> {
     pub(super) fn reference(
         &mut self,
@@ -24,15 +35,13 @@ impl<'m, 's> Evaluator<'m, 's> {
         if let Some(bound) = self.bound(root, span) {
             return self.access(bound, keys, span);
         }
-        let (own, rest) = keys.split_at(keys.len().min(if root == "data" { 2 } else { 1 }));
-        let steps: Vec<&str> = [root].into_iter().chain(own.iter().map_while(word)).collect();
-        let address = steps.join(".");
+        let (address, rest) = address_of(root, keys);
         if let Some(given) = self.given_by_terraform(&address, span) {
             return given;
         }
         let module = self.here().module;
         let (declaration, value) = match module.declared(&address) {
-            Some(Declared::Local(value)) => (value.span, self.local(value)),
+            Some(Declared::Local(local)) => (local.value.span, self.local(&local.value)),
             Some(Declared::Block(block)) if root == "var" => {
                 (block.span, self.variable_at(block, span))
             }

@@ -46,14 +46,16 @@ pub(super) struct Call<'m, 's> {
     pub(super) values: HashMap<Span, Term<'s>>,
     /// By the place of each block. It is `None` while `count` or `for_each` is being evaluated.
     pub(super) expansions: HashMap<Span, Option<Rc<Expansion>>>,
+    /// By the place of each block and attribute, whether it is of interest.
+    pub(super) interests: HashMap<Span, bool>,
     /// The configuration that each name of a provider has here.
     pub(super) providers: HashMap<String, Option<Term<'s>>>,
 }
 
 impl<'m, 's> Call<'m, 's> {
     pub(super) fn new(module: &'m Module<'s>, caller: Option<Rc<Instance>>, depth: usize) -> Self {
-        let (values, expansions, providers) = Default::default();
-        Self { module, caller, depth, values, expansions, providers }
+        let (values, expansions, interests, providers) = Default::default();
+        Self { module, caller, depth, values, expansions, interests, providers }
     }
 }
 

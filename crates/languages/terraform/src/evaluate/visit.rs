@@ -6,7 +6,7 @@ use super::{evaluator::Evaluator, record::Made};
 use crate::value::{Field, Object, Term};
 
 impl<'m, 's> Evaluator<'m, 's> {
-    /// Evaluates all of the root and of every module that is entered. What leaves them is
+    /// Evaluates all that is of interest in the root and in every module that is entered. What leaves them is
     /// [marked as used](Term::mark_used): the root's outputs, and the arguments of instances.
     pub fn visit_all(&mut self) {
         for call in self.entered_calls() {
@@ -19,12 +19,13 @@ impl<'m, 's> Evaluator<'m, 's> {
 
     fn visit(&mut self, block: &'m Block<'s>) {
         match block.kind {
-            "locals" => block.body.attributes.iter().for_each(|own| drop(self.local(&own.value))),
+            "locals" => drop(self.locals_in(block)),
+            "moved" | "removed" | "import" | "check" => {}
+            _ if !self.is_block_of_interest(block) => {}
             "variable" => drop(self.variable(block)),
             "output" if self.current == 0 => self.output_value(0, block).mark_used(),
             "output" => drop(self.output_value(self.current, block)),
             "resource" | "data" | "module" => self.visit_instances(block),
-            "moved" | "removed" | "import" | "check" => {}
             _ => self.once(self.current, block.span, |this| this.body(block)).mark_used(),
         }
     }
@@ -48,16 +49,23 @@ impl<'m, 's> Evaluator<'m, 's> {
         }
     }
 
-    /// The locals of the root and of every module that is entered, by name.
+    /// The locals of the root and of every module that is entered, by name, if they are of interest or in use.
     pub fn locals(&mut self) -> Vec<(&'s str, Field<'s>)> {
         let mut all = Vec::new();
         for call in self.entered_calls() {
             let blocks = self.calls[call].module.blocks.iter();
-            for local in
-                blocks.filter(|own| own.kind == "locals").flat_map(|own| &own.body.attributes)
-            {
-                let value = self.in_call(call, |this| this.local(&local.value));
-                all.push((local.name, Field { key: local.span, value }));
+            for block in blocks.filter(|own| own.kind == "locals") {
+                all.extend(self.in_call(call, |this| this.locals_in(block)));
+            }
+        }
+        all
+    }
+
+    fn locals_in(&mut self, block: &'m Block<'s>) -> Vec<(&'s str, Field<'s>)> {
+        let mut all = Vec::new();
+        for local in &block.body.attributes {
+            if self.is_attribute_of_interest(local) || self.has_value(local.value.span) {
+                all.push((local.name, Field { key: local.span, value: self.local(&local.value) }));
             }
         }
         all

@@ -12,11 +12,12 @@ use crate::{
 
 /// A longer prefix or suffix is no part of a name.
 const LONGEST_AFFIX: usize = 128;
+pub(super) const WORKSPACE: &str = "terraform.workspace";
 
 impl<'s> Evaluator<'_, 's> {
     /// `terraform.workspace`, where the inputs name none.
     pub(super) fn unknown_workspace(&mut self, span: Span) -> Term<'s> {
-        let whole = Fingerprint::of("terraform.workspace");
+        let whole = Fingerprint::of(WORKSPACE);
         self.workspace_parts.entry(whole).or_default();
         Term::unknown(span, whole)
     }

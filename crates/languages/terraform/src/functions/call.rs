@@ -9,6 +9,8 @@ use crate::{
     value::{Node, Shape, Term},
 };
 
+/// These give the text of the file that their first argument names.
+pub(crate) const READ_FILES: [&str; 3] = ["file", "filebase64", "templatefile"];
 /// These give another value in each run.
 const VOLATILE: [&str; 4] = ["bcrypt", "plantimestamp", "timestamp", "uuid"];
 
@@ -24,7 +26,7 @@ impl<'s> Evaluator<'_, 's> {
         if ["try", "can"].contains(&name) && !spreads {
             return self.attempt(name, arguments, span);
         }
-        let takes_path = ["file", "filebase64", "templatefile"].contains(&name);
+        let takes_path = READ_FILES.contains(&name);
         let mut terms = Vec::with_capacity(arguments.len());
         for argument in arguments {
             let was_path = self.scope.is_path;

@@ -10,3 +10,5 @@ mod numbers;
 mod patterns;
 mod text;
 mod words;
+
+pub(crate) use call::READ_FILES;

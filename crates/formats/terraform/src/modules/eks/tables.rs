@@ -77,9 +77,9 @@ pub(super) const HEADER: [&str; 7] = [
 ];
 
 #[rustfmt::skip]
-pub(super) const HARMLESS_TO_GROUP: [&str; 17] = [
+pub(super) const HARMLESS_TO_GROUP: [&str; 18] = [
     "account_id", "autoscaling_group_tags", "create_access_entry", "create_iam_role_policy", "create_schedule",
-    "delete_timeout", "desired_size", "iam_role_additional_policies", "iam_role_attach_cni_policy",
+    "delete_timeout", "description", "desired_size", "iam_role_additional_policies", "iam_role_attach_cni_policy",
     "iam_role_description", "iam_role_permissions_boundary", "iam_role_policy_statements", "iam_role_tags",
     "max_size", "min_size", "schedules", "security_group_tags",
 ];

@@ -16,10 +16,6 @@ use std::{process::ExitCode, sync::LazyLock};
 use clap::Parser;
 use touchpaper::{NEWEST_KARPENTER, Release};
 
-/// Evaluating makes many small values, on which the system's allocator spends a fifth of the time.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 static VERSION: LazyLock<String> = LazyLock::new(|| {
     let (own, bottlerocket) = (env!("CARGO_PKG_VERSION"), Release::NEWEST_KNOWN);
     format!(

@@ -1,7 +1,12 @@
 //! Nothing outside the repository is read or written, and text that is not settings is never quoted.
 #![cfg(unix)]
 
-use crate::sandbox::{CLASS, Ran, Sandbox};
+use serde_json::json;
+
+use crate::{
+    editor::Editor,
+    sandbox::{CLASS, Ran, Sandbox},
+};
 
 /// A fault that `--fix` would mend, beside a secret.
 const OUTSIDE: &str = "[settings.kubernetes]\nmax-pods = \"58\" # HUNTER2\n";
@@ -64,6 +69,16 @@ fn so_is_a_link_that_leaves() {
         is_refused(&sandbox);
         run(&sandbox, &format!("check --found {link}")).ends(0, "");
     }
+}
+
+#[test]
+fn an_editor_does_not_follow_a_file_that_becomes_a_link() {
+    let mut editor = Editor::started(repository(&[("a.toml", "[settings]\n")]), "repo", json!({}));
+    assert_eq!(editor.findings(), [""; 0]);
+    editor.sandbox.shell("ln -sf ../outside.toml repo/a.toml");
+    let changes = json!([{ "uri": editor.uri("repo/a.toml"), "type": 2 }]);
+    editor.tell("workspace/didChangeWatchedFiles", json!({ "changes": changes }));
+    assert_eq!(editor.findings(), [""; 0]);
 }
 
 #[test]

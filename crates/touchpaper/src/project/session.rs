@@ -9,7 +9,7 @@ use std::{
 
 use touchpaper_files::{
     Dependency, EntryKind,
-    path::{base_name, folder_of, is_within, name_of},
+    path::{base_name, folder_of, is_within, name_of, path_of},
 };
 use touchpaper_format::recognise::is_candidate;
 
@@ -135,6 +135,8 @@ impl Session {
             _ if name.split('/').any(|step| step == ".git") => false,
             _ if [FILE_NAME, ".gitignore"].contains(&base_name(name)) => true,
             Ok(EntryKind::Folder) => true,
+            // What was within reach may now lead out of it.
+            Ok(_) if self.is_link(name) => true,
             Ok(_) => {
                 !survey.members.contains_key(name)
                     && is_candidate(FORMATS, base_name(name))
@@ -145,6 +147,11 @@ impl Session {
                     || self.readers.keys().any(|read| read != name && is_within(read, name))
             }
         }
+    }
+
+    fn is_link(&self, name: &str) -> bool {
+        let real = |name| self.project.files.real_path(path_of(name)).ok();
+        real(name) != real(folder_of(name)).map(|folder| folder.join(base_name(name)))
     }
 
     /// Runs again each job that has asked about one of the files `names` and would get another answer.

@@ -1,11 +1,11 @@
-//! Reads the objects of a file.
+//! Reads the documents of a file.
 
 use std::{cell::OnceCell, fmt};
 
 use touchpaper_core::{Source, Sources, Span, Value};
 use touchpaper_syntax::yaml;
 
-use crate::{Error, object::Object};
+use crate::Error;
 
 /// YAML or JSON text that holds Kubernetes objects, and the name to report it by.
 #[derive(Clone, Copy)]
@@ -48,25 +48,8 @@ impl<'s> File<'s> {
         }
     }
 
-    /// The objects that are `wanted`.
-    pub(crate) fn objects(
-        &self,
-        wanted: impl Fn(&Object<'_>) -> bool,
-    ) -> Result<Vec<Object<'_>>, Error> {
-        // `yaml::objects` passes over a stray scalar, but it may be what is left of an object.
-        let is_scalar =
-            |value: &&Value<'_>| value.as_table().is_none() && value.as_list().is_none();
-        if let Some(scalar) = self.documents.iter().find(is_scalar) {
-            return Err(self.error(scalar.span(), "this is not a Kubernetes object"));
-        }
-        let mut objects = Vec::new();
-        for document in yaml::objects(&self.documents) {
-            let object = Object::new(self, document)?;
-            if wanted(&object) {
-                objects.push(object);
-            }
-        }
-        Ok(objects)
+    pub(crate) fn documents(&self) -> &[Value<'s>] {
+        &self.documents
     }
 
     pub(crate) fn name(&self) -> &'s str {

@@ -43,7 +43,28 @@ pub(crate) struct Object<'f> {
 }
 
 impl<'f> Object<'f> {
-    pub(crate) fn new(file: &'f File<'f>, document: &'f Value<'f>) -> Result<Self, Error> {
+    /// The objects of `file` that are `wanted`.
+    pub(crate) fn all_in(
+        file: &'f File<'f>,
+        wanted: impl Fn(&Object<'_>) -> bool,
+    ) -> Result<Vec<Self>, Error> {
+        // `yaml::objects` passes over a stray scalar, but it may be what is left of an object.
+        let is_scalar =
+            |value: &&Value<'_>| value.as_table().is_none() && value.as_list().is_none();
+        if let Some(scalar) = file.documents().iter().find(is_scalar) {
+            return Err(file.error(scalar.span(), "this is not a Kubernetes object"));
+        }
+        let mut objects = Vec::new();
+        for document in yaml::objects(file.documents()) {
+            let object = Self::new(file, document)?;
+            if wanted(&object) {
+                objects.push(object);
+            }
+        }
+        Ok(objects)
+    }
+
+    fn new(file: &'f File<'f>, document: &'f Value<'f>) -> Result<Self, Error> {
         let text = |path| document.find(path)?.as_str().filter(|text| !text.is_empty());
         let span = document.span();
         let (Some(written), Some(kind)) = (document.as_table(), text("kind")) else {

@@ -88,7 +88,7 @@ impl Policy {
         let sources = Sources::default();
         let (old_file, new_file) = (File::read(&sources, old)?, File::read(&sources, new)?);
         let judged = |object: &Object<'_>| self.judges_object(object);
-        let (old, new) = (old_file.objects(judged)?, new_file.objects(judged)?);
+        let (old, new) = (Object::all_in(&old_file, judged)?, Object::all_in(&new_file, judged)?);
         if new.is_empty() {
             let wanted = match self.webhook {
                 Some(Webhook::Of2026) => "KubeadmControlPlane or cluster spec",

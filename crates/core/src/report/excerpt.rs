@@ -7,11 +7,30 @@ use super::{
     position::{Cursor, Position},
     secrets,
 };
-use crate::{Excerpt, Source, Span, limits, without_byte_order_mark};
+use crate::{Source, Span, limits, without_byte_order_mark};
 
 /// How many bytes of a long line are shown on either side of a fault's start.
 const CONTEXT: usize = 80;
 pub(super) const ALLOW: &str = "touchpaper: allow(";
+
+/// A line of a file, fit to show: shortened, and cut off where a secret may start.
+#[derive(Clone, Debug)]
+pub struct Excerpt {
+    text: Concealed,
+    marked: Range<usize>,
+}
+
+impl Excerpt {
+    /// The text.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The bytes of the text that are at fault.
+    pub fn marked(&self) -> Range<usize> {
+        self.marked.clone()
+    }
+}
 
 /// The codes that comments allow on one line.
 pub(super) type Allowed<'s> = Arc<BTreeSet<&'s str>>;

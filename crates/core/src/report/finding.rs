@@ -4,7 +4,11 @@ use std::{cmp::Ordering, fmt, ops::Range, sync::Arc};
 
 use serde::{Serialize, Serializer, ser::SerializeStruct};
 
-use super::{Concealed, position::Position, strings::Opening};
+use super::{
+    Concealed,
+    excerpt::{ALLOW, Excerpt},
+    position::Position,
+};
 use crate::{Rule, Severity, Stage, one_line};
 
 /// Something wrong, at the place where the user wrote it. It holds no secret value.
@@ -32,6 +36,14 @@ pub struct Finding {
     pub(super) is_passed_on: bool,
 }
 
+/// The line of a file that opens a string of several lines.
+#[derive(Clone, Debug)]
+pub(super) struct Opening {
+    pub(super) file: Arc<str>,
+    /// The byte at which the line starts.
+    pub(super) line_start: usize,
+}
+
 /// A place in a file.
 #[derive(Clone, Debug)]
 pub struct Location {
@@ -40,13 +52,6 @@ pub struct Location {
     pub(super) start: Position,
     pub(super) end: Position,
     pub(super) excerpt: Excerpt,
-}
-
-/// A line of a file, fit to show: shortened, and cut off where a secret may start.
-#[derive(Clone, Debug)]
-pub struct Excerpt {
-    pub(super) text: Concealed,
-    pub(super) marked: Range<usize>,
 }
 
 /// A correction, as a change to the finding's file.
@@ -181,7 +186,7 @@ impl Finding {
 
     /// The comment that silences it, on its line or just above.
     pub fn allow_comment(&self) -> String {
-        format!("# {}{})", super::excerpt::ALLOW, self.code())
+        format!("# {}{})", ALLOW, self.code())
     }
 
     /// If it lies in a string of several lines, the file and the first byte of the line that opens
@@ -239,18 +244,6 @@ impl Location {
     /// The line's text.
     pub fn excerpt(&self) -> &Excerpt {
         &self.excerpt
-    }
-}
-
-impl Excerpt {
-    /// The text.
-    pub fn text(&self) -> &str {
-        &self.text
-    }
-
-    /// The bytes of the text that are at fault.
-    pub fn marked(&self) -> Range<usize> {
-        self.marked.clone()
     }
 }
 

@@ -18,8 +18,9 @@ mod wording;
 
 pub(crate) use concealed::Concealed;
 pub use concealed::conceal;
+pub use excerpt::Excerpt;
 pub use fault::Fault;
-pub use finding::{Edit, Excerpt, Finding, Location};
+pub use finding::{Edit, Finding, Location};
 pub use naming::name_faults;
 pub use not_checked::NotChecked;
 pub use rule::{Rule, Severity, Stage};

@@ -3,7 +3,10 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::excerpt::{Allowed, allowed_at};
+use super::{
+    excerpt::{Allowed, allowed_at},
+    finding::Opening,
+};
 use crate::{Sources, Span, source::Mark};
 
 impl Sources {
@@ -11,14 +14,6 @@ impl Sources {
     pub fn note_long_string(&self, span: Span) {
         self.marks.push((Mark::LongString, span));
     }
-}
-
-/// The line of a file that opens a string.
-#[derive(Clone, Debug)]
-pub(super) struct Opening {
-    pub(super) file: Arc<str>,
-    /// The byte at which the line starts.
-    pub(super) line_start: usize,
 }
 
 pub(super) struct LongStrings<'s> {

@@ -1,11 +1,9 @@
 //! The hash in the name of a pool's node agent secret. When it changes, the nodes are replaced.
 
-use semver::Version;
 use sha2::{Digest, Sha256};
 use touchpaper_core::{Fault, Severity, Value, rules};
 
-use super::{cluster::Cluster, pool::RUNTIME, reader::Reader};
-use crate::version;
+use super::reader::Reader;
 
 /// Each resource, and what Gardener's admission reserves of it unless the Shoot says otherwise.
 const RESERVED: [(&str, Option<&str>); 4] = [
@@ -28,35 +26,6 @@ const EVICTION_SIGNALS: [&str; 5] = [
 pub(super) struct Hash(String);
 
 impl Hash {
-    pub(super) fn of_pool(
-        fields: &mut Reader<'_>,
-        cluster: &Cluster<'_>,
-        worker: &Value<'_>,
-        name: &str,
-        version: &Version,
-    ) -> String {
-        let mut hash = Self::default();
-        hash.add(&format!("{}.{}", version.major, version.minor));
-        hash.add_machine(fields, worker);
-        hash.add(RUNTIME);
-        for time in cluster.rotations.iter().filter_map(|rotation| rotation.started_for(name)) {
-            hash.add(time);
-        }
-        if cluster.has_node_local_dns && (version::is_before(version, 34) || cluster.uses_ipvs) {
-            hash.add("node-local-dns");
-        }
-        match fields.mapping(worker, "kubernetes.kubelet") {
-            Some(kubelet) => {
-                if let Some(reserved) = fields.mapping(kubelet, "kubeReserved") {
-                    hash.add_reserved(fields, Some(reserved), RESERVED.map(|(key, _)| (key, None)));
-                }
-                hash.add_eviction_and_policy(fields, kubelet);
-            }
-            None => hash.0.push_str(&cluster.kubelet.0),
-        }
-        sha256(&hash.0).chars().take(16).collect()
-    }
-
     pub(super) fn of_cluster_kubelet(fields: &mut Reader<'_>, kubelet: Option<&Value<'_>>) -> Self {
         let mut hash = Self::default();
         let reserved = kubelet.and_then(|kubelet| fields.mapping(kubelet, "kubeReserved"));
@@ -67,7 +36,23 @@ impl Hash {
         hash
     }
 
-    fn add_machine(&mut self, fields: &mut Reader<'_>, worker: &Value<'_>) {
+    /// Adds a pool's own kubelet configuration, or else the cluster's.
+    pub(super) fn add_kubelet(
+        &mut self,
+        fields: &mut Reader<'_>,
+        worker: &Value<'_>,
+        of_cluster: &Self,
+    ) {
+        let Some(kubelet) = fields.mapping(worker, "kubernetes.kubelet") else {
+            return self.0.push_str(&of_cluster.0);
+        };
+        if let Some(reserved) = fields.mapping(kubelet, "kubeReserved") {
+            self.add_reserved(fields, Some(reserved), RESERVED.map(|(key, _)| (key, None)));
+        }
+        self.add_eviction_and_policy(fields, kubelet);
+    }
+
+    pub(super) fn add_machine(&mut self, fields: &mut Reader<'_>, worker: &Value<'_>) {
         self.add(fields.required_text(worker, "machine.type").map_or("", |field| field.text));
         if fields.find(worker, "machine.image.version").is_none() {
             let message = "Gardener will pick this pool's image version, so the hash in the \
@@ -107,8 +92,12 @@ impl Hash {
         }
     }
 
-    fn add(&mut self, item: &str) {
+    pub(super) fn add(&mut self, item: &str) {
         self.0.push_str(&sha256(item));
+    }
+
+    pub(super) fn finish(self) -> String {
+        sha256(&self.0).chars().take(16).collect()
     }
 }
 

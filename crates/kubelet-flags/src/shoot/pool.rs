@@ -1,5 +1,6 @@
 //! The flags of one pool: its own labels, and over them those that Gardener adds.
 
+use semver::Version;
 use touchpaper_core::{Entry, Fault, Severity, Shown, Value, rules};
 use touchpaper_labels::{RESERVED_LABEL, kubelet_may_set};
 use touchpaper_syntax::yaml;
@@ -9,9 +10,9 @@ use super::{
     hash::Hash,
     reader::{Field, Reader},
 };
-use crate::{Error, GardenerFlags, error::check_pair};
+use crate::{Error, GardenerFlags, error::check_pair, version};
 
-pub(super) const RUNTIME: &str = "containerd";
+const RUNTIME: &str = "containerd";
 
 pub(super) fn read<'d>(
     fields: &mut Reader<'_>,
@@ -27,8 +28,7 @@ pub(super) fn read<'d>(
     let mut secret = format!("gardener-node-agent-{}", name.text);
     let strategy = fields.text(worker, "updateStrategy").map(|field| field.text);
     if !matches!(strategy, Some("AutoInPlaceUpdate" | "ManualInPlaceUpdate")) {
-        secret =
-            format!("{secret}-{}", Hash::of_pool(fields, cluster, worker, name.text, &version));
+        secret = format!("{secret}-{}", secret_hash(fields, cluster, worker, name.text, &version));
     }
     let mut pool = Pool { fields, worker, kubelet: GardenerFlags::for_version(version) };
     pool.kubelet.prefer_ipv6(cluster.prefers_ipv6);
@@ -37,6 +37,27 @@ pub(super) fn read<'d>(
     pool.add_runtimes();
     own_labels.into_iter().for_each(|label| pool.add_own(label));
     Some(pool.kubelet)
+}
+
+fn secret_hash(
+    fields: &mut Reader<'_>,
+    cluster: &Cluster<'_>,
+    worker: &Value<'_>,
+    name: &str,
+    version: &Version,
+) -> String {
+    let mut hash = Hash::default();
+    hash.add(&format!("{}.{}", version.major, version.minor));
+    hash.add_machine(fields, worker);
+    hash.add(RUNTIME);
+    for time in cluster.rotations.iter().filter_map(|rotation| rotation.started_for(name)) {
+        hash.add(time);
+    }
+    if cluster.has_node_local_dns && (version::is_before(version, 34) || cluster.uses_ipvs) {
+        hash.add("node-local-dns");
+    }
+    hash.add_kubelet(fields, worker, &cluster.kubelet);
+    hash.finish()
 }
 
 /// A valid label of the pool's own.

@@ -6,7 +6,10 @@ use touchpaper_core::{
 };
 use touchpaper_strings::rendering::{INCOMPLETE, check_complete};
 
-use crate::{image, storage};
+use crate::{
+    boot::{is_essential, runs_at_boot},
+    image, storage,
+};
 
 pub(crate) static RULES: &[&Rule] = &[
     &INVALID_IMAGE,
@@ -98,15 +101,6 @@ fn need_of_bootstrap(container: &Value<'_>) -> Need {
     } else {
         Need::Runs
     }
-}
-
-/// Whether a bootstrap container or command certainly runs. Without a mode it is off.
-pub(crate) fn runs_at_boot(entry: &Value<'_>) -> bool {
-    matches!(entry.get("mode").and_then(Value::as_str), Some("once" | "always"))
-}
-
-pub(crate) fn is_essential(entry: &Value<'_>) -> bool {
-    entry.get("essential").and_then(Value::as_bool) == Some(true)
 }
 
 fn check_image(container: &Entry<'_>, need: Need) -> Option<Fault> {

@@ -1,5 +1,6 @@
 //! Host containers, bootstrap containers and bootstrap commands: a section of Touchpaper.
 
+mod boot;
 mod bootstrap;
 mod check;
 mod defaults;

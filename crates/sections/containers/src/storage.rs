@@ -4,7 +4,7 @@ use touchpaper_core::{
     Entry, Fault, Image, Release, Review, Rule, Severity, Shown, Stage, Value, Variants,
 };
 
-use crate::check::{is_essential, runs_at_boot};
+use crate::boot::{is_essential, runs_at_boot};
 
 pub(crate) static BOUND_TWICE: Rule = Rule::error(
     "storage-bound-twice",

@@ -8,7 +8,7 @@ use touchpaper_format_kustomize::speaks_of_nodes;
 use crate::{
     argo,
     deployer::{Deployer, list},
-    repository::Repository,
+    repository::{Repository, ValuesFile},
 };
 
 /// Fields that say when and how a deployer works, and not what it deploys.
@@ -65,18 +65,29 @@ impl<'r, 'd> Inputs<'r, 'd> {
         self.bears_on_nodes |= speaks_of_nodes(self.repository.cx.registry, text);
     }
 
+    fn add_file(&mut self, name: &str) {
+        let repository = self.repository;
+        let mut summaries = repository.values_files.borrow_mut();
+        let summary = summaries.entry(name.to_owned()).or_insert_with(|| {
+            let mut own =
+                Self { repository, fingerprint: Fingerprint::of(()), bears_on_nodes: false };
+            // Comments and layout mean nothing, unless the file is no YAML.
+            let read = repository.builder().read(&[name.to_owned()]);
+            read.objects.iter().for_each(|document| own.add(document.value()));
+            if read.objects.is_empty() {
+                let bytes = repository.cx.files.bytes(name).unwrap_or_default();
+                own.add_text(&String::from_utf8_lossy(&bytes));
+            }
+            ValuesFile { fingerprint: own.fingerprint, bears_on_nodes: own.bears_on_nodes }
+        });
+        self.add_fingerprint(summary.fingerprint);
+        self.bears_on_nodes |= summary.bears_on_nodes;
+    }
+
     pub(crate) fn add_values(&mut self, layers: &[Layer<'_>]) {
         for layer in layers {
             match layer {
-                Layer::File { name, .. } => {
-                    // Comments and layout mean nothing, unless the file is no YAML.
-                    let read = self.repository.builder().read(std::slice::from_ref(name));
-                    read.objects.iter().for_each(|document| self.add(document.value()));
-                    if read.objects.is_empty() {
-                        let bytes = self.repository.cx.files.bytes(name).unwrap_or_default();
-                        self.add_text(&String::from_utf8_lossy(&bytes));
-                    }
-                }
+                Layer::File { name, .. } => self.add_file(name),
                 Layer::Values(values) => self.add(values),
                 Layer::Yaml(source) => self.add(&match source.is_template() {
                     true => Value::new(Data::Partial(source.text().into()), source.whole()),
@@ -123,7 +134,7 @@ impl<'r, 'd> Inputs<'r, 'd> {
             names.retain(|name| argo::matches(&pattern, name));
             for name in names {
                 self.add_fingerprint(Fingerprint::of(&name));
-                self.add_values(&[Layer::File { name, span: value.span(), is_optional: true }]);
+                self.add_file(&name);
             }
         }
         let items = value.as_list().unwrap_or_default().iter();

@@ -5,7 +5,7 @@ use std::{
     collections::{HashMap, HashSet},
 };
 
-use touchpaper_core::{Value, limits};
+use touchpaper_core::{Fingerprint, Value, limits};
 use touchpaper_files::path::{self, folder_of};
 use touchpaper_fleet::signs;
 use touchpaper_format::{Context, recognise::may_hold_user_data};
@@ -16,6 +16,14 @@ pub(crate) struct Repository<'d> {
     pub(crate) cx: Context<'d>,
     pub(crate) overlays: Overlays<'d>,
     has_bottlerocket: RefCell<HashMap<String, bool>>,
+    /// Those that have been read. Many deployers name the same ones.
+    pub(crate) values_files: RefCell<HashMap<String, ValuesFile>>,
+}
+
+/// All that matters of a values file for what is not built.
+pub(crate) struct ValuesFile {
+    pub(crate) fingerprint: Fingerprint,
+    pub(crate) bears_on_nodes: bool,
 }
 
 /// A folder that a deployer names.
@@ -27,7 +35,12 @@ pub(crate) struct Found {
 
 impl<'d> Repository<'d> {
     pub(crate) fn new(cx: Context<'d>) -> Self {
-        Self { cx, overlays: Overlays::new(cx), has_bottlerocket: RefCell::default() }
+        Self {
+            cx,
+            overlays: Overlays::new(cx),
+            has_bottlerocket: RefCell::default(),
+            values_files: RefCell::default(),
+        }
     }
 
     pub(crate) fn builder(&self) -> &Builder<'d> {

@@ -100,8 +100,8 @@ pub struct ByName {
 /// How a format reads files that may be too large to hold, and that never become a source whole.
 #[derive(Clone, Copy)]
 pub struct ByContent {
-    /// Whether a file that starts with these bytes is its own. It is asked of every file, so it must be quick.
-    pub owns: fn(&[u8]) -> bool,
+    /// Whether a file of this name that starts with these bytes is its own. It must be quick.
+    pub owns: fn(&str, &[u8]) -> bool,
     /// Describes the file of this name. If the bytes are past the limit on size they are only its
     /// start, and [`Reader::stream`](touchpaper_files::Reader::stream) gives all of it.
     pub describe: for<'s> fn(Context<'s>, &str, Vec<u8>) -> Description<'s>,

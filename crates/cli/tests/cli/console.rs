@@ -115,3 +115,23 @@ fn user_data_beside_a_log_is_checked_for_the_image_that_booted() {
     assert!(sandbox.findings("user-data.log.json a.toml --os-version 1.50.0").is_empty());
     assert!(sandbox.findings(".").is_empty());
 }
+
+#[test]
+fn a_line_like_a_logs_at_the_top_hides_no_broken_file() {
+    let toml = "Starting the generator\n[settings.kernel]\nlockdown = \"integrity\"\n";
+    let class = "Starting the generator\nkind: EC2NodeClass\nspec: {amiFamily: Bottlerocket}\n";
+    let terraform = "Starting the generator\nlocals { ami_type = \"BOTTLEROCKET_x86_64\" }\n";
+    let plan = r#"{"format_version": "1.2", "terraform_version": "1.9.0", "planned_values": {}}"#;
+    for (name, text) in [
+        ("bottlerocket.toml", toml),
+        ("bottlerocket.toml", "Welcome to GRUB\n"),
+        ("bottlerocket.toml", plan),
+        ("user-data.txt", toml),
+        ("bottlerocket.yaml", class),
+        ("bottlerocket.tf", terraform),
+    ] {
+        assert_eq!(Sandbox::with(&[(name, text)]).findings(name).len(), 1, "{name}: {text}");
+    }
+    let found = Sandbox::with(&[("bottlerocket.toml", toml)]).findings(".");
+    assert_eq!(found, ["bottlerocket.toml:1 syntax-error"]);
+}

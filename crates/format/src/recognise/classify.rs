@@ -71,7 +71,7 @@ pub fn classify(
     // Of what is merely found, most is what its ending says.
     let may_be_anything = is_named || name.ends_with(".json") || names::name_shows_signs(name);
     let mut by_content = formats.iter().filter_map(|format| format.by_content);
-    if let Some(format) = by_content.find(|format| may_be_anything && (format.owns)(bytes)) {
+    if let Some(format) = by_content.find(|format| may_be_anything && (format.owns)(name, bytes)) {
         return FileKind::OwnedByContent(format);
     }
     if options.all_user_data {

@@ -38,9 +38,9 @@ pub struct Boot {
 }
 
 impl Boot {
-    /// What a file of these `bytes` says, if it is a log.
-    pub fn of_log(bytes: &[u8]) -> Option<Self> {
-        let log = recognise::is_log(bytes).then(|| Log::read(bytes))?;
+    /// What the file `name`, which has these `bytes`, says if it is a log.
+    pub fn of_log(name: &str, bytes: &[u8]) -> Option<Self> {
+        let log = recognise::is_log(name, bytes).then(|| Log::read(bytes))?;
         Some(Self { target: log.target(), instance: log.instance })
     }
 }

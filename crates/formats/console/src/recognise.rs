@@ -1,11 +1,12 @@
-//! Whether a file is a log, by how it starts.
+//! Whether a file is a log, by its name and how it starts.
 
-use touchpaper_format::recognise::readable;
+use touchpaper_format::recognise::{Syntax, readable};
 
 use crate::log::{instance_id, without_escapes};
 
 const HEAD_BYTES: usize = 4096;
 const HEAD_LINES: usize = 24;
+const TERRAFORM_ENDINGS: [&str; 4] = [".hcl", ".tf", ".tfvars", ".tofu"];
 
 /// How the firmware, the boot loader, systemd and `journalctl` start their lines.
 const STARTS: [&str; 15] = [
@@ -26,11 +27,20 @@ const STARTS: [&str; 15] = [
     "-- Logs begin",
 ];
 
-pub(crate) fn is_log(bytes: &[u8]) -> bool {
+/// A generator's chatter at the top of user data looks like a log, and must not hide the file.
+pub(crate) fn is_log(name: &str, bytes: &[u8]) -> bool {
+    let is_named_otherwise = Syntax::of_name(name).is_some() && !name.ends_with(".json")
+        || TERRAFORM_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    if is_named_otherwise {
+        return false;
+    }
     let head = readable(&bytes[..bytes.len().min(HEAD_BYTES)]);
     let head = head.trim_start_matches('\u{feff}').trim_start();
     if let Some(fields) = head.strip_prefix('{') {
         return is_console_output(fields);
+    }
+    if head.lines().any(|line| line.starts_with("[settings") || line.starts_with("settings.")) {
+        return false;
     }
     let mut lines = head.lines().filter(|line| !line.trim().is_empty()).take(HEAD_LINES);
     let Some(first) = lines.next() else { return false };
@@ -94,7 +104,7 @@ mod tests {
             (format!("# {line}[settings]\n"), false),
             (String::new(), false),
         ] {
-            assert_eq!(is_log(text.as_bytes()), expected, "{text}");
+            assert_eq!(is_log("boot.log", text.as_bytes()), expected, "{text}");
         }
     }
 }

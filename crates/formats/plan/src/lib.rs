@@ -17,7 +17,7 @@ mod unreadable;
 
 use touchpaper_core::{Fault, Span, Unknown, limits};
 use touchpaper_fleet::{Diagnostics, rules::NOT_RENDERABLE};
-use touchpaper_format::{ByContent, Context, Description, Format};
+use touchpaper_format::{ByContent, Context, Description, Format, recognise::Syntax};
 
 use model::{Plan, When};
 use side::Side;
@@ -26,9 +26,13 @@ use unreadable::Unreadable;
 /// The format.
 pub static FORMAT: Format = Format {
     rules: &[&pin::PIN_DROPPED, &touchpaper_format_aws::TERRAFORM_ENCODING],
-    by_content: Some(ByContent { owns: recognise::is_plan, describe }),
+    by_content: Some(ByContent { owns, describe }),
     ..Format::new("terraform")
 };
+
+fn owns(name: &str, bytes: &[u8]) -> bool {
+    Syntax::of_name(name) != Some(Syntax::Toml) && recognise::is_plan(bytes)
+}
 
 fn describe<'s>(cx: Context<'s>, file: &str, bytes: Vec<u8>) -> Description<'s> {
     let (start, is_named) = (cx.sources.add(file, "").span(0..0), cx.is_named(file));

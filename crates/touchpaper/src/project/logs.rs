@@ -11,7 +11,7 @@ impl Survey {
         let mut boots = Vec::new();
         for name in &self.named {
             let bytes = self.files.read(path_of(name)).unwrap_or_default();
-            if let Some(boot) = Boot::of_log(&bytes) {
+            if let Some(boot) = Boot::of_log(name, &bytes) {
                 self.logs.push(name.clone());
                 boots.push(boot);
             }

@@ -1,12 +1,7 @@
 //! Nothing outside the repository is read or written, and text that is not settings is never quoted.
 #![cfg(unix)]
 
-use serde_json::json;
-
-use crate::{
-    editor::Editor,
-    sandbox::{CLASS, Ran, Sandbox},
-};
+use crate::sandbox::{CLASS, Ran, Sandbox};
 
 /// A fault that `--fix` would mend, beside a secret.
 const OUTSIDE: &str = "[settings.kubernetes]\nmax-pods = \"58\" # HUNTER2\n";
@@ -71,8 +66,13 @@ fn so_is_a_link_that_leaves() {
     }
 }
 
+#[cfg(feature = "lsp")]
 #[test]
 fn an_editor_does_not_follow_a_file_that_becomes_a_link() {
+    use serde_json::json;
+
+    use crate::editor::Editor;
+
     let mut editor = Editor::started(repository(&[("a.toml", "[settings]\n")]), "repo", json!({}));
     assert_eq!(editor.findings(), [""; 0]);
     editor.sandbox.shell("ln -sf ../outside.toml repo/a.toml");

@@ -27,11 +27,8 @@ const STARTS: [&str; 15] = [
     "-- Logs begin",
 ];
 
-/// A generator's chatter at the top of user data looks like a log, and must not hide the file.
 pub(crate) fn is_log(name: &str, bytes: &[u8]) -> bool {
-    let is_named_otherwise = Syntax::of_name(name).is_some() && !name.ends_with(".json")
-        || TERRAFORM_ENDINGS.iter().any(|ending| name.ends_with(ending));
-    if is_named_otherwise {
+    if Syntax::of_name(name) == Some(Syntax::Toml) {
         return false;
     }
     let head = readable(&bytes[..bytes.len().min(HEAD_BYTES)]);
@@ -39,17 +36,21 @@ pub(crate) fn is_log(name: &str, bytes: &[u8]) -> bool {
     if let Some(fields) = head.strip_prefix('{') {
         return is_console_output(fields);
     }
-    if head.lines().any(|line| line.starts_with("[settings") || line.starts_with("settings.")) {
-        return false;
-    }
-    let mut lines = head.lines().filter(|line| !line.trim().is_empty()).take(HEAD_LINES);
-    let Some(first) = lines.next() else { return false };
-    if instance_id(first).is_some() || is_log_line(first) {
-        return true;
-    }
+    let lines: Vec<_> =
+        head.lines().filter(|line| !line.trim().is_empty()).take(HEAD_LINES).collect();
+    let Some(first) = lines.first() else { return false };
     // EC2 keeps only the end of a log, so it may start anywhere.
-    let (logged, other): (Vec<_>, Vec<_>) = lines.partition(|line| is_log_line(line));
-    logged.len() > other.len() + 1
+    let is_mostly_logged = 2 * lines.iter().filter(|line| is_log_line(line)).count() > lines.len();
+    instance_id(first).is_some()
+        || is_mostly_logged
+        || is_log_line(first) && !may_be_code(name, head)
+}
+
+/// A generator's chatter at the top of such a file looks like a log's line, and must not hide it.
+fn may_be_code(name: &str, head: &str) -> bool {
+    Syntax::of_name(name).is_some() && !name.ends_with(".json")
+        || TERRAFORM_ENDINGS.iter().any(|ending| name.ends_with(ending))
+        || head.lines().any(|line| line.starts_with("[settings") || line.starts_with("settings."))
 }
 
 /// Whether JSON starts with the fields that `aws ec2 get-console-output` prints.

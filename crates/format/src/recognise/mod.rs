@@ -11,7 +11,7 @@ pub use aws::has_encoded_settings;
 pub use classify::{FileKind, classify, is_candidate, is_utf16, readable};
 pub use kinds::{Kind, is_manifest, is_our_manifest, may_hold_our_objects, names_a_kind};
 pub use names::{
-    Syntax, folded, has_template_ending, is_in_templates_folder, may_hold_user_data,
+    Syntax, folded, has_template_ending, is_in_templates_folder, is_yaml, may_hold_user_data,
     name_shows_signs, stem,
 };
 pub(crate) use source_code::find_settings;

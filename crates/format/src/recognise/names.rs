@@ -39,6 +39,11 @@ impl Syntax {
     }
 }
 
+/// Whether the name ends as plain YAML's does, and not as JSON's or a template's.
+pub fn is_yaml(name: &str) -> bool {
+    name.ends_with(".yaml") || name.ends_with(".yml")
+}
+
 pub(super) fn has_ending(name: &str, endings: &[&str]) -> bool {
     let own = name.rsplit_once('.').map(|(_, ending)| ending);
     own.is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))

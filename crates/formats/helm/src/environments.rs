@@ -3,16 +3,14 @@
 use touchpaper_core::{Registry, Sources, Value};
 use touchpaper_files::path;
 use touchpaper_fleet::signs;
-use touchpaper_format::{Context, Description, Entry, Environment, Outline, recognise::stem};
+use touchpaper_format::{
+    Context, Description, Entry, Environment, Outline, recognise::is_yaml, recognise::stem,
+};
 use touchpaper_lang_helm::Chart;
 use touchpaper_syntax::yaml;
 
 use crate::{
-    Deployment, Layer,
-    charts::Charts,
-    names::{is_yaml, owns},
-    nearby::values_nearby,
-    releases::Values,
+    Deployment, Layer, charts::Charts, names::owns, nearby::values_nearby, releases::Values,
 };
 
 /// The folders of a chart whose YAML is never deployed as values.

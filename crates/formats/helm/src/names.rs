@@ -13,7 +13,3 @@ pub fn is_chart(cx: Context<'_>, folder: &str) -> bool {
 pub(crate) fn owns(name: &str) -> bool {
     path::base_name(name) == DESCRIPTION
 }
-
-pub(crate) fn is_yaml(name: &str) -> bool {
-    name.ends_with(".yaml") || name.ends_with(".yml")
-}

@@ -1,11 +1,14 @@
 //! Finds the values files outside a chart that a pipeline passes to it with `-f`.
 
 use touchpaper_files::path;
-use touchpaper_format::{Context, recognise::stem};
+use touchpaper_format::{
+    Context,
+    recognise::{is_yaml, stem},
+};
 use touchpaper_lang_helm::Chart;
 use touchpaper_syntax::yaml;
 
-use crate::names::{is_chart, is_yaml, owns};
+use crate::names::{is_chart, owns};
 
 /// What folders of values are called.
 const HOMES: [&str; 6] = ["clusters", "env", "environments", "envs", "stages", "values"];

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use touchpaper_files::path::{folder_of, is_within, path_of};
-use touchpaper_format::recognise::readable;
+use touchpaper_format::recognise::{is_yaml, readable};
 
 use super::{
     graph::Graph,
@@ -51,10 +51,6 @@ pub(super) fn find(
         }));
     }
     found
-}
-
-fn is_yaml(name: &str) -> bool {
-    name.ends_with(".yaml") || name.ends_with(".yml")
 }
 
 /// It goes by lines, so that a file which is yet to be filled in counts too.

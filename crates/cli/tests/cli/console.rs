@@ -140,7 +140,7 @@ fn a_line_like_a_logs_at_the_top_hides_no_broken_file() {
 fn a_log_is_not_quoted_for_a_setting_in_it_or_for_its_name() {
     let refusal = by_the_model("invalid type: string \"HUNTER2\", expected u32");
     let log = format!("{BANNER}{refusal}settings.kubernetes.max-pods = 1\n{HALTED}");
-    for name in ["boot.log", "boot.yaml"] {
+    for name in ["boot.log", "boot.yaml", "boot.toml"] {
         let ran = Sandbox::with(&[(name, &log)]).run(&format!("check {name}"));
         let ran = ran.ends(1, "1.21.1, variant aws-k8s-1.30");
         assert!(!format!("{}{}", ran.stdout, ran.stderr).contains("HUNTER2"), "{ran:?}");

@@ -9,7 +9,7 @@ const HEAD_LINES: usize = 24;
 const TERRAFORM_ENDINGS: [&str; 4] = [".hcl", ".tf", ".tfvars", ".tofu"];
 
 /// How the firmware, the boot loader, systemd and `journalctl` start their lines.
-const STARTS: [&str; 15] = [
+const STARTS: [&str; 13] = [
     "[  OK  ]",
     "[FAILED]",
     "[DEPEND]",
@@ -18,32 +18,40 @@ const STARTS: [&str; 15] = [
     "Welcome to GRUB",
     "EFI stub:",
     "UEFI firmware",
-    "Starting ",
-    "Mounting ",
     "See 'systemctl ",
     "early-boot-config[",
     "-- Boot ",
     "-- Journal begins",
     "-- Logs begin",
 ];
+/// systemd starts lines so too, and so may any program that chatters.
+const COMMON_STARTS: [&str; 2] = ["Starting ", "Mounting "];
 
 pub(crate) fn is_log(name: &str, bytes: &[u8]) -> bool {
-    if Syntax::of_name(name) == Some(Syntax::Toml) {
-        return false;
-    }
     let head = readable(&bytes[..bytes.len().min(HEAD_BYTES)]);
     let head = head.trim_start_matches('\u{feff}').trim_start();
     if let Some(fields) = head.strip_prefix('{') {
         return is_console_output(fields);
     }
-    let lines: Vec<_> =
-        head.lines().filter(|line| !line.trim().is_empty()).take(HEAD_LINES).collect();
+    let lines = head.lines().filter(|line| !line.trim().is_empty()).take(HEAD_LINES);
+    let lines: Vec<_> = lines.map(without_escapes).collect();
     let Some(first) = lines.first() else { return false };
+    let Some(start) = lines.iter().position(|line| may_be_log_line(line)) else {
+        return instance_id(first).is_some();
+    };
     // EC2 keeps only the end of a log, so it may start anywhere.
-    let is_mostly_logged = 2 * lines.iter().filter(|line| is_log_line(line)).count() > lines.len();
+    let logged = lines.iter().filter(|line| may_be_log_line(line)).count();
+    let is_mostly_logged =
+        2 * logged > lines.len() && !lines[..start].iter().any(|line| opens_long_string(line));
+    let is_certain = is_mostly_logged && logged > 1 && lines.iter().any(|line| is_log_line(line));
     instance_id(first).is_some()
-        || is_mostly_logged
-        || is_log_line(first) && !may_be_code(name, head)
+        || is_certain
+        || (is_mostly_logged || start == 0) && !may_be_code(name, head)
+}
+
+/// In TOML, YAML or Terraform. What follows is quoted, and may well be a log's lines.
+fn opens_long_string(line: &str) -> bool {
+    ["\"\"\"", "'''", ": |", "= <<"].iter().any(|opening| line.contains(opening))
 }
 
 /// A generator's chatter at the top of such a file looks like a log's line, and must not hide it.
@@ -59,8 +67,11 @@ fn is_console_output(fields: &str) -> bool {
     starts.iter().any(|name| fields.trim_start().starts_with(name)) && fields.contains("\"Output\"")
 }
 
+fn may_be_log_line(line: &str) -> bool {
+    is_log_line(line) || COMMON_STARTS.iter().any(|start| line.trim_start().starts_with(start))
+}
+
 fn is_log_line(line: &str) -> bool {
-    let line = without_escapes(line);
     let line = line.trim_start();
     STARTS.iter().any(|start| line.starts_with(start)) || has_uptime(line) || has_date(line)
 }
@@ -106,6 +117,24 @@ mod tests {
             (String::new(), false),
         ] {
             assert_eq!(is_log("boot.log", text.as_bytes()), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_name_decides_only_what_the_lines_leave_open() {
+        let log = "[    3.514207] early-boot-config[1287]: failed\n".repeat(5);
+        let chatter = "Starting the generator\nMounting its files\n";
+        for (name, text, expected) in [
+            ("node.toml", log.clone(), true),
+            ("node.toml", format!("motd = '''\n{log}'''\n"), false),
+            ("class.yaml", format!("userData: |\n{log}"), false),
+            ("main.tf", format!("motd = <<EOT\n{log}EOT\n"), false),
+            ("node.toml", format!("{chatter}motd = 1\n"), false),
+            ("main.tf", format!("{chatter}locals {{}}\n"), false),
+            ("user-data", format!("{chatter}[settings]\n"), false),
+            ("boot.log", chatter.to_owned(), true),
+        ] {
+            assert_eq!(is_log(name, text.as_bytes()), expected, "{name}: {text}");
         }
     }
 }

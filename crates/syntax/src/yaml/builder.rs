@@ -59,13 +59,13 @@ pub(super) struct Builder<'r, 's> {
     /// How many values have been placed.
     placed: u32,
     /// Whether a repeated key is no fault, and its last value counts.
-    pub(super) keeps_last: bool,
+    keeps_last: bool,
 }
 
 type Outcome = Result<(), Box<Fault>>;
 
 impl<'r, 's> Builder<'r, 's> {
-    pub(super) fn new(sources: &'r Sources, source: Source<'s>) -> Self {
+    pub(super) fn new(sources: &'r Sources, source: Source<'s>, keeps_last: bool) -> Self {
         Self {
             sources,
             source,
@@ -76,7 +76,7 @@ impl<'r, 's> Builder<'r, 's> {
             recording: Vec::new(),
             replayed_bytes: 0,
             placed: 0,
-            keeps_last: false,
+            keeps_last,
         }
     }
 

@@ -3,8 +3,11 @@
 mod builder;
 mod embedded;
 mod json;
+mod lenient;
 
-use granit_parser::{ErrorKind, Event, Parser, ScalarStyle};
+use std::borrow::Cow;
+
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StructureStyle};
 use touchpaper_core::{Data, Fault, Source, Sources, Value, limits};
 
 pub use crate::scalar::{typed_1_1, typed_key_1_1};
@@ -15,47 +18,85 @@ pub use json::is_json;
 
 /// Reads `source`, expanding aliases and `<<`.
 pub fn parse<'s>(sources: &Sources, source: Source<'s>) -> Stream<'s> {
-    build(sources, source, Builder::new(sources, source))
+    build(sources, source, false)
 }
 
 /// Like [`parse`], for a program that takes the last value of a repeated key.
 pub fn parse_keeping_last<'s>(sources: &Sources, source: Source<'s>) -> Stream<'s> {
-    let mut builder = Builder::new(sources, source);
-    builder.keeps_last = true;
-    build(sources, source, builder)
+    build(sources, source, true)
 }
 
-fn build<'s>(sources: &Sources, source: Source<'s>, mut builder: Builder<'_, 's>) -> Stream<'s> {
-    let outcome = if source.text().len() > limits::YAML_BYTES {
-        Err(Box::new(crate::too_large(source.span(0..0), "YAML", limits::YAML_BYTES)))
+fn build<'s>(sources: &Sources, source: Source<'s>, keeps_last: bool) -> Stream<'s> {
+    let mut builder = Builder::new(sources, source, keeps_last);
+    let mut outcome = if source.text().len() > limits::YAML_BYTES {
+        Err(Box::new(crate::too_large(source.span(0..0), "YAML", limits::YAML_BYTES)).into())
     } else if json::is_json(source.text()) {
-        json::read(sources, source, &mut builder)
+        json::read(sources, source, &mut builder).map_err(Stop::from)
     } else {
-        read(sources, source, &mut builder)
+        read(sources, source, source.text(), &mut builder, |text| text)
     };
+    for _ in 0..lenient::MOST_RESPELLINGS {
+        let Err(Stop { respelled: Some(text), .. }) = outcome else { break };
+        builder = Builder::new(sources, source, keeps_last);
+        outcome = read(sources, source, &text, &mut builder, |text| text.into_owned().into());
+    }
     let mut stream = builder.finish();
-    stream.faults.extend(outcome.err().map(|fault| *fault));
+    stream.faults.extend(outcome.err().map(|stop| *stop.fault));
     stream
 }
 
-fn read<'s>(
+/// Why a text was not read to its end.
+struct Stop {
+    fault: Box<Fault>,
+    /// The text to read in its place, if only our parser finds that fault.
+    respelled: Option<String>,
+}
+
+impl From<Box<Fault>> for Stop {
+    fn from(fault: Box<Fault>) -> Self {
+        Self { fault, respelled: None }
+    }
+}
+
+fn describe_error(sources: &Sources, source: Source<'_>, error: &ScanError, at: usize) -> Fault {
+    if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
+        return crate::too_deep(source.span(at..at));
+    }
+    // The parser often gives up a line or two after the cause.
+    let text = source.text();
+    let near =
+        text[..text.ceil_char_boundary(at + 3)].lines().rev().take(3).find_map(crate::paste_help);
+    let help = near.unwrap_or(
+        "check the indentation and quoting here and just above; YAML indents with spaces only",
+    );
+    crate::unreadable(sources, source, at, format!("this is not valid YAML: {}", error.info()))
+        .help(help)
+}
+
+/// `text` is that of `source`, perhaps respelled. `keep` makes a piece of it last as long as the source.
+fn read<'t, 's>(
     sources: &Sources,
     source: Source<'s>,
+    text: &'t str,
     builder: &mut Builder<'_, 's>,
-) -> Result<(), Box<Fault>> {
-    let mut parser = Parser::new_from_str(source.text());
+    keep: fn(Cow<'t, str>) -> Cow<'s, str>,
+) -> Result<(), Stop> {
+    let (mut parser, mut flow_depth) = (Parser::new_from_str(text), 0_usize);
     while let Some(next) = parser.next_event() {
         let (event, span) = next.map_err(|error| {
             let at = error.marker().byte_offset().unwrap_or_default();
-            if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
-                return crate::too_deep(source.span(at..at));
-            }
-            // The parser often gives up a line or two after the cause.
-            let text = source.text();
-            let near = text[..text.ceil_char_boundary(at + 3)].lines().rev().take(3).find_map(crate::paste_help);
-            let help = near.unwrap_or("check the indentation and quoting here and just above; YAML indents with spaces only");
-            crate::unreadable(sources, source, at, format!("this is not valid YAML: {}", error.info())).help(help)
+            let respelled = lenient::respell(text, error.kind(), at, flow_depth > 0);
+            Stop { fault: describe_error(sources, source, &error, at).into(), respelled }
         })?;
+        match &event {
+            Event::SequenceStart { style, .. } | Event::MappingStart { style, .. } => {
+                flow_depth += usize::from(flow_depth > 0 || *style == StructureStyle::Flow);
+            }
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
+                flow_depth = flow_depth.saturating_sub(1)
+            }
+            _ => {}
+        }
         let span = source.span(span.byte_range().unwrap_or_default());
         if let Some(tag) = event.tag().filter(|tag| tag.handle() == "!") {
             builder.tag(span, tag.suffix());
@@ -81,7 +122,7 @@ fn read<'s>(
                     Some(_) => false,
                     None => matches!(style, ScalarStyle::Plain { .. }),
                 };
-                builder.feed(Token::Scalar(value, plain), span, anchor_id)?;
+                builder.feed(Token::Scalar(keep(value), plain), span, anchor_id)?;
             }
             Event::SequenceStart { anchor_id, .. } => builder.feed(Token::List, span, anchor_id)?,
             Event::MappingStart { anchor_id, .. } => {

@@ -144,3 +144,11 @@ fn explain_gives_the_default_of_the_sysctl_that_is_asked_for() {
     assert_eq!(one.stdout.matches("Default:").count(), 1);
     sandbox.run("explain seccomp-default").ends(0, "`true` (from Kubernetes 1.33)");
 }
+
+#[test]
+fn a_missing_field_is_not_simply_said_to_be_filled_in_later() {
+    let config = "apiVersion: bootstrap.cluster.x-k8s.io/v1beta1\nkind: KubeadmConfig\nmetadata: {name: a}\n\
+        spec:\n  format: bottlerocket\n  joinConfiguration:\n    certBundles: [{name: a}]\n";
+    let shown = Sandbox::with(&[("a.yaml", config)]).run("show").stdout;
+    assert!(shown.contains("settings.pki.a.data = ?  # a.yaml:7: an error hides it"), "{shown}");
+}

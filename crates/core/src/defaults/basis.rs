@@ -2,6 +2,9 @@
 
 use crate::{Data, Image, InstanceType, Table, Value, table::split_path};
 
+/// Why a value with a placeholder in it is not known.
+pub const FILLED_IN_LATER: &str = "it is filled in later";
+
 /// What is known of the value of one setting.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome<'a> {
@@ -52,7 +55,7 @@ impl<'a> Outcome<'a> {
         if value.refused {
             Self::Unknown("the node refuses it")
         } else if has_placeholder(value) {
-            Self::Unknown("it is filled in later")
+            Self::Unknown(FILLED_IN_LATER)
         } else {
             Self::Known(value.borrowed())
         }

@@ -7,7 +7,7 @@ mod basis;
 mod words;
 
 pub use Literal::{Bool, Int, List, Str};
-pub use basis::{Basis, Outcome};
+pub use basis::{Basis, FILLED_IN_LATER, Outcome};
 pub(crate) use words::describe;
 
 use crate::{Image, Release, Value, Variants};

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use touchpaper_core::{
-    Effective, EffectiveValue, Inline, InstanceType, Registry, Sources, Span, Table, conceal,
-    defaults::{Outcome, Provenance},
+    Effective, EffectiveValue, Inline, InstanceType, Registry, Sources, Span, Stage, Table,
+    conceal,
+    defaults::{FILLED_IN_LATER, Outcome, Provenance},
 };
 use touchpaper_fleet::{JudgedGroup, Visibility};
 
@@ -28,6 +29,15 @@ pub(super) fn of(registry: &Registry, node: &Node, instance_type: Option<Instanc
     let mut values = of_one(node.group());
     for other in alternatives(node).skip(1) {
         values = common(values, of_one(other), &types);
+    }
+    // A format puts a placeholder in the place of a field that is missing or that it cannot read.
+    if node.findings().any(|finding| finding.is_error() && finding.stage() == Stage::Input) {
+        for setting in &mut values.settings {
+            if matches!(&setting.content, Content::Unknown(why) if why == FILLED_IN_LATER) {
+                setting.content =
+                    Content::Unknown("an error hides it, or it is filled in later".into());
+            }
+        }
     }
     values
 }

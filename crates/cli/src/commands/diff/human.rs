@@ -60,7 +60,7 @@ fn describe_change(node: &NodeDiff, change: &Change) -> String {
         _ => '~',
     };
     let values = if change.is_secret() {
-        format!("{} (secret)", change.kind())
+        format!("{} (not shown: it may be a secret)", change.kind())
     } else {
         let values: Vec<_> = change.old_value().into_iter().chain(change.new_value()).collect();
         values.join(" -> ")

@@ -130,7 +130,7 @@ fn changes(node: &NodeDiff) -> String {
     }
     let shows_cost = !node.has_known_delivery();
     let row = |change: &Change| {
-        let absent = if change.is_secret() { "*secret*" } else { "" };
+        let absent = if change.is_secret() { "*not shown*" } else { "" };
         let [old, new] =
             [change.old_value(), change.new_value()].map(|value| value.map_or(absent.into(), cell));
         let cost = change.cost().unwrap_or("not known");

@@ -51,7 +51,7 @@ pub use report::{
 };
 pub use review::{Review, Surroundings};
 pub use size::Gzip;
-pub use source::{Escape, Piece, Source, Sources, Span};
+pub use source::{Escape, Piece, SharedSources, Source, Sources, Span};
 pub use table::{Entry, Table};
 pub use target::{Image, MissingImage, ParseError, Release, Target, Variant, Variants};
 pub use text::{HOLE, Secret, Text, without_byte_order_mark};

@@ -1,6 +1,10 @@
 //! The texts of one run, and the way back from embedded text to what the user wrote.
 
-use std::{fmt, ops::Range, sync::Arc};
+use std::{
+    fmt,
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 use crate::{Data, Passage, Value, origin::Origin};
 
@@ -128,9 +132,29 @@ pub(crate) enum Mark {
     ValuesOnly,
 }
 
+/// Numbered places for the files that several runs use. Such a file has the same spans in each run, so
+/// that what is parsed from it serves them all.
+#[derive(Default)]
+pub struct SharedSources(Vec<OnceLock<Stored>>);
+
+impl SharedSources {
+    /// This many empty places.
+    pub fn new(count: usize) -> Self {
+        Self(std::iter::repeat_with(OnceLock::new).take(count).collect())
+    }
+
+    /// Puts a file in its `place`, unless it is there already, and gives its start.
+    pub fn fill(&self, place: usize, name: &str, text: String) -> Option<Span> {
+        self.0.get(place)?.get_or_init(|| Stored { name: name.into(), text, ..Stored::default() });
+        Some(Span { source: offset(place), start: 0, end: 0 })
+    }
+}
+
 /// Every text of one run. It only grows, so trees can borrow from it while more is added.
 #[derive(Default)]
 pub struct Sources {
+    /// These have the first numbers.
+    shared: Arc<SharedSources>,
     texts: boxcar::Vec<Stored>,
     pub(crate) marks: boxcar::Vec<(Mark, Span)>,
     pub(crate) passed_lines: boxcar::Vec<Passage>,
@@ -138,6 +162,18 @@ pub struct Sources {
 }
 
 impl Sources {
+    /// None but those that are `shared`.
+    pub fn sharing(shared: Arc<SharedSources>) -> Self {
+        Self { shared, ..Self::default() }
+    }
+
+    /// Takes over what `other` has concealed, pinned and noted in the sources that the two share.
+    pub fn copy_marks(&self, other: &Self) {
+        for (_, mark) in &other.marks {
+            self.marks.push(*mark);
+        }
+    }
+
     /// Adds a file.
     pub fn add(&self, name: impl Into<String>, text: impl Into<String>) -> Source<'_> {
         let (name, text) = (name.into(), text.into());
@@ -168,13 +204,17 @@ impl Sources {
     }
 
     fn push(&self, stored: Stored) -> Source<'_> {
-        let id = self.texts.push(stored);
-        Source { id: offset(id), stored: &self.texts[id] }
+        let position = self.texts.push(stored);
+        Source { id: offset(self.shared.0.len() + position), stored: &self.texts[position] }
     }
 
     /// The source that `span` lies in.
     pub fn of(&self, span: Span) -> Option<Source<'_>> {
-        let stored = self.texts.get(span.source as usize)?;
+        let id = span.source as usize;
+        let stored = match id.checked_sub(self.shared.0.len()) {
+            Some(position) => self.texts.get(position)?,
+            None => self.shared.0[id].get()?,
+        };
         Some(Source { id: span.source, stored })
     }
 

@@ -4,7 +4,6 @@
 //! comment. So a project ends at the top of its repository.
 
 use std::{
-    collections::HashSet,
     error,
     ffi::{OsStr, OsString},
     fmt,
@@ -12,6 +11,8 @@ use std::{
     path::{Path, PathBuf},
     sync::{Arc, PoisonError, RwLock},
 };
+
+use foldhash::HashSet;
 
 use crate::{EntryKind, Files, FolderEntry};
 
@@ -67,7 +68,7 @@ impl Confined {
         Self {
             files,
             reach: Vec::from_iter(tops),
-            named: HashSet::new(),
+            named: HashSet::default(),
             admitted: RwLock::default(),
         }
     }
@@ -161,6 +162,11 @@ impl Files for Confined {
             |path: &Path, kind| !path.file_name().is_some_and(is_git) && is_wanted(path, kind);
         let entries = self.files.walk(folder, &is_wanted)?;
         self.admit_all(&entries);
+        // A walk follows no link, so the folders that it has come through are plain too.
+        let mut homes: Vec<_> = entries.iter().filter_map(|entry| entry.path().parent()).collect();
+        homes.dedup_by_key(|home| home.as_os_str());
+        let as_entry = |home: &Path| FolderEntry::new(home.into(), EntryKind::Folder);
+        self.admit_all(&homes.into_iter().map(as_entry).collect::<Vec<_>>());
         Ok(entries)
     }
 

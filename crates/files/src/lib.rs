@@ -7,7 +7,9 @@ mod confined;
 mod files;
 pub mod path;
 mod reader;
+mod shared;
 
 pub use confined::{Confined, repository_of};
 pub use files::{EntryKind, Files, FolderEntry, read_within_limit};
 pub use reader::{Dependencies, Dependency, Reader, Unreadable};
+pub use shared::SharedFiles;

@@ -6,13 +6,17 @@ use std::path::{Component, Path, PathBuf};
 /// The name of what `path` leads to, by its text alone.
 pub fn name_of(path: &Path) -> String {
     // Nearly every path is a name already, and this is asked of each several times.
-    let is_step = |step: &str| !matches!(step, "" | "." | "..") && !step.contains('\\');
+    let is_step = |step: &[u8]| !matches!(step, b"" | b"." | b"..") && !step.contains(&b'\\');
     let plain = path.to_str().map(|path| path.strip_prefix("./").unwrap_or(path));
-    if let Some(name) = plain.filter(|path| path.split('/').all(is_step)) {
+    if let Some(name) = plain.filter(|path| path.as_bytes().split(is_slash).all(is_step)) {
         return name.to_owned();
     }
     let name = tidy(path).to_string_lossy().into_owned();
     if cfg!(windows) { name.replace('\\', "/") } else { name }
+}
+
+fn is_slash(byte: &u8) -> bool {
+    *byte == b'/'
 }
 
 /// The path to hand to [`Files`](crate::Files) for `name`.
@@ -27,16 +31,12 @@ pub fn join(folder: &str, path: &str) -> String {
 
 /// The folder that holds `name`.
 pub fn folder_of(name: &str) -> &str {
-    match name.rsplit_once('/') {
-        Some(("", _)) => "/",
-        Some((folder, _)) => folder,
-        None => "",
-    }
+    name.as_bytes().iter().rposition(is_slash).map_or("", |slash| &name[..slash.max(1)])
 }
 
 /// The last step of `name`.
 pub fn base_name(name: &str) -> &str {
-    name.rsplit('/').next().unwrap_or(name)
+    name.as_bytes().iter().rposition(is_slash).map_or(name, |slash| &name[slash + 1..])
 }
 
 /// Whether `name` is `folder`, or lies at any depth below it.

@@ -9,7 +9,7 @@ use std::{
 use touchpaper_core::{Source, Sources, Span, keyed_hash, limits};
 
 use crate::{
-    EntryKind, Files,
+    EntryKind, Files, SharedFiles,
     confined::OutOfReach,
     path::{name_of, path_of},
 };
@@ -104,7 +104,9 @@ pub struct Dependencies {
 pub struct Reader<'s> {
     files: &'s dyn Files,
     sources: &'s Sources,
+    shared: Option<&'s SharedFiles>,
     opened: Mutex<HashMap<String, Result<Span, Unreadable>>>,
+    kinds: Mutex<HashMap<String, Option<EntryKind>>>,
     listings: Mutex<HashMap<String, Listing>>,
     dependencies: Mutex<Dependencies>,
 }
@@ -126,6 +128,16 @@ fn content(files: &dyn Files, name: &str) -> Result<Vec<u8>, Unreadable> {
     }
 }
 
+/// A hash of what the file `name` holds, and its text.
+fn hash_and_text(files: &dyn Files, name: &str) -> (u64, Result<String, Unreadable>) {
+    let bytes = content(files, name);
+    let as_text = |bytes: Vec<u8>| match bytes.len() {
+        ..=limits::YAML_BYTES => String::from_utf8(bytes).map_err(|_| Unreadable::NotText),
+        _ => Err(Unreadable::TooLarge),
+    };
+    (keyed_hash(&bytes), bytes.and_then(as_text))
+}
+
 fn listing(files: &dyn Files, folder: &str) -> Listing {
     let entries = files.list(path_of(folder)).unwrap_or_default();
     let mut listing: Vec<_> =
@@ -137,8 +149,19 @@ fn listing(files: &dyn Files, folder: &str) -> Listing {
 impl<'s> Reader<'s> {
     /// A reader that adds each text to `sources`.
     pub fn new(files: &'s dyn Files, sources: &'s Sources) -> Self {
-        let (opened, listings, dependencies) = Default::default();
-        Self { files, sources, opened, listings, dependencies }
+        let (opened, kinds, listings, dependencies) = Default::default();
+        Self { files, sources, shared: None, opened, kinds, listings, dependencies }
+    }
+
+    /// Has it take from `shared` what that has. Its sources must have come [from there](SharedFiles::sources).
+    #[must_use]
+    pub fn sharing(self, shared: &'s SharedFiles) -> Self {
+        Self { shared: Some(shared), ..self }
+    }
+
+    /// The files that it shares with other readers.
+    pub fn shared(&self) -> Option<&'s SharedFiles> {
+        self.shared
     }
 
     /// Where it adds each text.
@@ -158,12 +181,15 @@ impl<'s> Reader<'s> {
     pub fn text(&self, name: &str) -> Result<Source<'s>, Unreadable> {
         let mut opened = locked(&self.opened);
         let start = *opened.entry(name.to_owned()).or_insert_with(|| {
-            let bytes = self.bytes(name)?;
-            if bytes.len() > limits::YAML_BYTES {
-                return Err(Unreadable::TooLarge);
-            }
-            let text = String::from_utf8(bytes).map_err(|_| Unreadable::NotText)?;
-            Ok(self.sources.add(name, text).span(0..0))
+            let read = || hash_and_text(self.files, name);
+            let read_alone = || {
+                let (hash, text) = read();
+                (hash, text.map(|text| self.sources.add(name, text).span(0..0)))
+            };
+            let shared = self.shared.and_then(|shared| shared.open(name, read));
+            let (hash, start) = shared.unwrap_or_else(read_alone);
+            self.record(Dependency::Content(name.to_owned()), hash);
+            start
         });
         self.sources.of(start?).ok_or(Unreadable::Refused)
     }
@@ -190,9 +216,11 @@ impl<'s> Reader<'s> {
 
     /// Whether `name` is a file or a folder, if it is there and within reach.
     pub fn kind(&self, name: &str) -> Option<EntryKind> {
-        let kind = self.files.kind(path_of(name)).ok();
-        self.record(Dependency::Kind(name.to_owned()), keyed_hash(kind));
-        kind
+        *locked(&self.kinds).entry(name.to_owned()).or_insert_with(|| {
+            let kind = self.files.kind(path_of(name)).ok();
+            self.record(Dependency::Kind(name.to_owned()), keyed_hash(kind));
+            kind
+        })
     }
 
     /// Whether `name` is a file.

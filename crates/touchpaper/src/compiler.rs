@@ -212,6 +212,7 @@ impl Compiler {
     pub(crate) fn with_detail(&self, detail: Detail) -> Self {
         let mut compiler = Self { detail, ..self.clone() };
         compiler.options.defaults_are_values = detail.keeps_settings;
+        compiler.options.compares_unknowns = detail.keeps_settings;
         compiler.options.literal |= detail.is_finished;
         compiler.options.reads_environment = detail.is_finished;
         compiler

@@ -46,6 +46,22 @@ fn a_fault_that_callers_share_is_one_finding() {
 }
 
 #[test]
+fn each_root_sees_what_parsing_a_shared_module_has_noted() {
+    let with = |nodes: &str| {
+        let root = call("a", "../nodes", BAD);
+        Sandbox::with(&[("nodes/main.tf", nodes), ("dev/main.tf", &root), ("prod/main.tf", &root)])
+    };
+    let misspelt = NODES.replace("lockdown = \"$", "lockdwon = \"$");
+    let allowed =
+        misspelt.replace("  user_data", "  # touchpaper: allow(unknown-setting)\n  user_data");
+    assert_eq!(with(&allowed).findings(""), [""; 0]);
+
+    let ran =
+        with(&format!("{NODES}password = \"hunter2\" {{\n")).run("check").ends(1, "syntax-error");
+    assert!(!format!("{}{}", ran.stdout, ran.stderr).contains("hunter2"));
+}
+
+#[test]
 fn a_default_is_a_value_only_for_a_caller_that_leaves_it() {
     let nodes = NODES.replace("\"none\"", "\"on\"");
     assert_eq!(Sandbox::with(&[("main.tf", &nodes)]).findings(""), [""; 0]);

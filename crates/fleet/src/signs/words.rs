@@ -1,6 +1,6 @@
 //! Searches for single words.
 
-use std::sync::LazyLock;
+use std::{collections::BTreeSet, sync::LazyLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use memchr::memmem::Finder;
@@ -11,8 +11,9 @@ pub struct Words(Option<AhoCorasick>);
 
 impl Words {
     /// A search for any of `words`.
-    pub fn new(words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
-        // With these it uses vector instructions, and is quick to build.
+    pub fn new(words: impl IntoIterator<Item = String>) -> Self {
+        // With no more than 64 words and these choices, it uses vector instructions and is quick to build.
+        let words = BTreeSet::from_iter(words);
         let mut builder = AhoCorasick::builder();
         builder.match_kind(MatchKind::LeftmostFirst).kind(Some(AhoCorasickKind::NoncontiguousNFA));
         Self(builder.build(words).ok())

@@ -48,6 +48,8 @@ pub struct Options {
     /// Whether the default of a variable or parameter that nothing sets is its value. If not, it
     /// is a placeholder, since a pipeline may give another.
     pub defaults_are_values: bool,
+    /// Whether unknowns may be compared by their fingerprints. If not, a format need read nothing only to make one.
+    pub compares_unknowns: bool,
     /// Whether each file that is named is TOML, whatever it is called.
     pub all_user_data: bool,
     /// The names of the variable files that Terraform is given, in order.

@@ -45,7 +45,7 @@ pub fn is_yaml(name: &str) -> bool {
 }
 
 pub(super) fn has_ending(name: &str, endings: &[&str]) -> bool {
-    let own = name.rsplit_once('.').map(|(_, ending)| ending);
+    let own = name.bytes().rposition(|byte| byte == b'.').map(|dot| &name[dot + 1..]);
     own.is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
 }
 

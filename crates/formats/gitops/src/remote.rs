@@ -1,7 +1,11 @@
 //! What deployers name and we cannot build. Each is listed if it may bear on Bottlerocket nodes.
 
+use std::borrow::Cow;
+
 use touchpaper_core::{Data, Fingerprint, HOLE, Span, Unknown, Value, limits};
 use touchpaper_files::path;
+use touchpaper_fleet::signs::mentions_bottlerocket;
+use touchpaper_format::recognise::readable;
 use touchpaper_format_helm::Layer;
 use touchpaper_format_kustomize::speaks_of_nodes;
 
@@ -67,21 +71,35 @@ impl<'r, 'd> Inputs<'r, 'd> {
 
     fn add_file(&mut self, name: &str) {
         let repository = self.repository;
+        if self.bears_on_nodes && !repository.cx.options.compares_unknowns {
+            return;
+        }
         let mut summaries = repository.values_files.borrow_mut();
-        let summary = summaries.entry(name.to_owned()).or_insert_with(|| {
-            let mut own =
-                Self { repository, fingerprint: Fingerprint::of(()), bears_on_nodes: false };
+        let summary =
+            summaries.entry(name.to_owned()).or_insert_with(|| Self::of_file(repository, name));
+        self.add_fingerprint(summary.fingerprint);
+        self.bears_on_nodes |= summary.bears_on_nodes;
+    }
+
+    fn of_file(repository: &'r Repository<'d>, name: &str) -> ValuesFile {
+        let cx = repository.cx;
+        let mut own = Self { repository, fingerprint: Fingerprint::of(()), bears_on_nodes: false };
+        let text = match cx.files.text(name) {
+            Ok(file) => Cow::from(file.text()),
+            Err(_) => readable(&cx.files.bytes(name).unwrap_or_default()).into_owned().into(),
+        };
+        if cx.options.compares_unknowns
+            || mentions_bottlerocket(&text)
+            || speaks_of_nodes(cx.registry, &text)
+        {
             // Comments and layout mean nothing, unless the file is no YAML.
             let read = repository.builder().read(&[name.to_owned()]);
             read.objects.iter().for_each(|document| own.add(document.value()));
             if read.objects.is_empty() {
-                let bytes = repository.cx.files.bytes(name).unwrap_or_default();
-                own.add_text(&String::from_utf8_lossy(&bytes));
+                own.add_text(&text);
             }
-            ValuesFile { fingerprint: own.fingerprint, bears_on_nodes: own.bears_on_nodes }
-        });
-        self.add_fingerprint(summary.fingerprint);
-        self.bears_on_nodes |= summary.bears_on_nodes;
+        }
+        ValuesFile { fingerprint: own.fingerprint, bears_on_nodes: own.bears_on_nodes }
     }
 
     pub(crate) fn add_values(&mut self, layers: &[Layer<'_>]) {

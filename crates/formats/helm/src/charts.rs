@@ -31,8 +31,6 @@ fn wanted_words(cx: Context<'_>) -> IsWanted {
         let key = if kind.has_common_name { "kind: " } else { "" };
         words.extend([format!("{key}{}", kind.name), format!("{}/v", kind.group)]);
     }
-    words.sort_unstable();
-    words.dedup();
     let words = Words::new(words);
     Rc::new(move |text| words.are_in(text))
 }

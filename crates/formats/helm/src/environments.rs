@@ -4,7 +4,8 @@ use touchpaper_core::{Registry, Sources, Value};
 use touchpaper_files::path;
 use touchpaper_fleet::signs;
 use touchpaper_format::{
-    Context, Description, Entry, Environment, Outline, recognise::is_yaml, recognise::stem,
+    Context, Description, Entry, Environment, Outline,
+    recognise::{is_yaml, stem},
 };
 use touchpaper_lang_helm::Chart;
 use touchpaper_syntax::yaml;

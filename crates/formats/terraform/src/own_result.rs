@@ -197,7 +197,7 @@ fn read_fragments(cx: Context<'_>, query: &Object<'_>) -> Table<'static> {
     let Some(Shape::Encoded(_, list)) = query.get("fragments").map(|own| &own.shape) else {
         return settings;
     };
-    for parts in list.shape.children().into_iter().filter_map(Term::as_parts) {
+    for parts in list.shape.children().filter_map(Term::as_parts) {
         for rendering in template::render(cx.sources, parts, false).each {
             let reader = cx.toml_reader(Target::default());
             let read = reader.read(rendering.source, Version::V1_0, Carrier::default());

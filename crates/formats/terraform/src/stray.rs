@@ -90,7 +90,7 @@ pub(crate) fn add<'s>(search: &mut Search<'_, 's>, named: &Object<'s>, uses: &Te
 fn texts_in<'t, 's>(term: &'t Term<'s>) -> Vec<&'t Term<'s>> {
     match term.as_parts() {
         Some(_) => vec![term],
-        None => term.shape.children().into_iter().flat_map(texts_in).collect(),
+        None => term.shape.children().flat_map(texts_in).collect(),
     }
 }
 
@@ -162,7 +162,7 @@ impl<'s> Strays<'_, '_, 's> {
             return;
         }
         let Some(parts) = value.as_parts() else {
-            return value.shape.children().into_iter().for_each(|inner| self.encoded(name, inner));
+            return value.shape.children().for_each(|inner| self.encoded(name, inner));
         };
         if value.constant().is_some_and(|literal| unwrap_base64(literal.as_bytes()).is_some()) {
             value.claim();
@@ -182,6 +182,10 @@ impl<'s> Strays<'_, '_, 's> {
 
     fn text(&mut self, term: &Term<'s>, parts: &[Part<'s>]) {
         let (cx, outline) = (self.search.cx, template::outline(parts));
+        // Most texts are mere names, and neither TOML nor YAML can say anything without these.
+        if !outline.contains(['=', ':', '\n']) {
+            return;
+        }
         let is_manifest = objects::is_manifest(self.search, &outline);
         let may_be_applied = || opens_as_yaml(&outline) || outline.contains("kind: EC2NodeClass");
         let chooses_it = || may_be_applied() && signs::may_choose_bottlerocket(&outline);

@@ -85,7 +85,7 @@ fn has_signs(search: &Search<'_, '_>, term: &Term<'_>) -> bool {
     let Some(text) = term.as_parts().map(template::outline) else {
         let mut keys = term.as_object().into_iter().flat_map(|object| object.fields.keys());
         return keys.any(|key| key.contains('_') && is_about_nodes(key))
-            || term.shape.children().into_iter().any(|child| has_signs(search, child));
+            || term.shape.children().any(|child| has_signs(search, child));
     };
     let selectors =
         ["BOTTLEROCKET_", "bottlerocket@", "/service/bottlerocket/", "bottlerocket-aws-"];

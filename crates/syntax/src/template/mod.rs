@@ -49,13 +49,23 @@ impl<'s> Part<'s> {
 /// The known text of `parts` with all branches, and a [`HOLE`] for each placeholder. It serves to
 /// recognise what a template is.
 pub fn outline(parts: &[Part<'_>]) -> String {
-    let part = |part: &Part<'_>| match part {
-        Part::Text(text, ..) => text.to_string(),
-        Part::Hole(_) => HOLE.to_string(),
-        Part::If(_, then, otherwise) => outline(then) + "\n" + &outline(otherwise),
-        Part::Repeat(body) => outline(body),
-    };
-    parts.iter().map(part).collect()
+    fn add(text: &mut String, parts: &[Part<'_>]) {
+        for part in parts {
+            match part {
+                Part::Text(known, ..) => text.push_str(known),
+                Part::Hole(_) => text.push(HOLE),
+                Part::If(_, then, otherwise) => {
+                    add(text, then);
+                    text.push('\n');
+                    add(text, otherwise);
+                }
+                Part::Repeat(body) => add(text, body),
+            }
+        }
+    }
+    let mut text = String::new();
+    add(&mut text, parts);
+    text
 }
 
 /// One way that a template can turn out.

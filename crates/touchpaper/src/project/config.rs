@@ -4,7 +4,7 @@ use std::{
     collections::{BTreeMap, HashMap},
     io,
     path::{Path, PathBuf},
-    sync::{Arc, PoisonError, RwLock},
+    sync::{Arc, Mutex, PoisonError, RwLock},
 };
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
@@ -177,19 +177,22 @@ pub(crate) struct Configs {
     fallback: Result<Arc<Config>, ProjectError>,
     /// By folder.
     known: RwLock<HashMap<String, Found>>,
+    /// By folder. Exclusions go by these, and finding one is slow.
+    real_paths: Mutex<HashMap<String, Option<PathBuf>>>,
 }
 
 impl Configs {
     /// The caller's choices alone.
     pub(crate) fn none(compiler: Compiler) -> Self {
         let fallback = Ok(Arc::new(Config::of_compiler(compiler.clone())));
-        Self { files: None, compiler, fallback, known: RwLock::default() }
+        let (known, real_paths) = Default::default();
+        Self { files: None, compiler, fallback, known, real_paths }
     }
 
     /// Those among `files`. A file with none above it gets that of the current folder of `current`.
     pub(super) fn new(files: Arc<dyn Files>, current: Arc<dyn Files>, compiler: Compiler) -> Self {
         let fallback = Self { files: Some(current), ..Self::none(compiler.clone()) }.of(FILE_NAME);
-        Self { files: Some(files), compiler, fallback, known: RwLock::default() }
+        Self { files: Some(files), fallback, ..Self::none(compiler) }
     }
 
     /// The one that applies to `file`.
@@ -221,9 +224,11 @@ impl Configs {
         if config.exclude.is_empty() {
             return false;
         }
-        let real =
-            files.real_path(path_of(folder_of(name))).map(|folder| folder.join(base_name(name)));
-        real.is_ok_and(|real| config.exclude.matched(real, is_folder).is_ignore())
+        let mut real_paths = self.real_paths.lock().unwrap_or_else(PoisonError::into_inner);
+        let folder = real_paths.entry(folder_of(name).to_owned());
+        let folder = folder.or_insert_with_key(|folder| files.real_path(path_of(folder)).ok());
+        let real = folder.as_ref().map(|folder| folder.join(base_name(name)));
+        real.is_some_and(|real| config.exclude.matched(real, is_folder).is_ignore())
     }
 
     /// Like [`excludes`](Self::excludes), for a file that no walk has led to.

@@ -7,6 +7,7 @@ use std::{
     sync::Arc,
 };
 
+use touchpaper_files::SharedFiles;
 use touchpaper_format::Naming;
 
 use super::{
@@ -36,6 +37,7 @@ struct Builder<'a> {
     /// Gives an earlier job for these tasks, if nothing that it depends on has changed.
     earlier: &'a (dyn Fn(&[Task]) -> Option<Arc<Job>> + Sync),
     progress: Option<&'a Progress>,
+    shared: SharedFiles,
     jobs: Jobs,
 }
 
@@ -49,7 +51,9 @@ impl Graph {
         earlier: &(dyn Fn(&[Task]) -> Option<Arc<Job>> + Sync),
         progress: Option<&Progress>,
     ) -> Self {
-        let mut builder = Builder { survey, earlier, progress, jobs: Jobs::new() };
+        let entries = Entries::of(survey);
+        let shared = SharedFiles::new(entries.files_of_shared_parts());
+        let mut builder = Builder { survey, earlier, progress, shared, jobs: Jobs::new() };
         let mut loose: Vec<_> = survey
             .members
             .iter()
@@ -63,7 +67,6 @@ impl Graph {
             return Self { jobs: builder.jobs, standing };
         }
 
-        let entries = Entries::of(survey);
         // What a deployer deploys need not be evaluated alone, so those go first that nothing else can use.
         let is_first =
             |(name, file): &mut (&String, &Surveyed)| file.may_deploy() && !entries.may_use(name);
@@ -125,8 +128,8 @@ impl Builder<'_> {
     fn run(&mut self, each: Vec<Vec<Task>>) -> Vec<Arc<Job>> {
         let (done, count) = (std::sync::atomic::AtomicUsize::new(0), each.len());
         let jobs = parallel::map(each, |tasks| {
-            let job =
-                (self.earlier)(&tasks).unwrap_or_else(|| Arc::new(Job::run(self.survey, tasks)));
+            let job = (self.earlier)(&tasks)
+                .unwrap_or_else(|| Arc::new(Job::run(self.survey, &self.shared, tasks)));
             if let Some(progress) = self.progress {
                 progress(1 + done.fetch_add(1, std::sync::atomic::Ordering::Relaxed), count);
             }

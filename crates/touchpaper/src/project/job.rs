@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use touchpaper_core::{Budget, Finding, NotChecked, Sources, Stage, closest, conceal};
 use touchpaper_files::{
-    Dependencies, Reader, Unreadable,
+    Dependencies, Reader, SharedFiles, Unreadable,
     path::{base_name, folder_of},
 };
 use touchpaper_fleet::{
@@ -96,10 +96,10 @@ impl Job {
         configs.fold(0, |all, config| touchpaper_core::keyed_hash((all, config.hash)))
     }
 
-    pub(super) fn run(survey: &Survey, tasks: Vec<Task>) -> Self {
-        let (compiler, sources) = (&survey.compiler, Arc::new(Sources::default()));
-        let (files, budget, references) =
-            (Reader::new(&*survey.files, &sources), Budget::default(), References::default());
+    pub(super) fn run(survey: &Survey, shared: &SharedFiles, tasks: Vec<Task>) -> Self {
+        let (compiler, sources) = (&survey.compiler, Arc::new(shared.sources()));
+        let files = Reader::new(&*survey.files, &sources).sharing(shared);
+        let (budget, references) = (Budget::default(), References::default());
         let home = tasks.iter().flat_map(Task::files).next().map_or("", String::as_str);
         let cx = Context {
             registry: compiler.registry(),

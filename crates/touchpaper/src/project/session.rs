@@ -8,7 +8,7 @@ use std::{
 };
 
 use touchpaper_files::{
-    Dependency, EntryKind,
+    Dependency, EntryKind, SharedFiles,
     path::{base_name, folder_of, is_within, name_of, path_of},
 };
 use touchpaper_format::recognise::is_candidate;
@@ -187,8 +187,8 @@ impl Session {
     /// The usual edit ties no other files together, and then the rest of the graph stays as it is.
     fn replace(&mut self, stale: HashSet<Vec<Task>>) -> Vec<PathBuf> {
         let Some(survey) = &self.survey else { return Vec::new() };
-        let jobs: Vec<_> =
-            stale.into_iter().map(|tasks| Arc::new(Job::run(survey, tasks))).collect();
+        let run = |tasks| Arc::new(Job::run(survey, &SharedFiles::default(), tasks));
+        let jobs: Vec<_> = stale.into_iter().map(run).collect();
         let (mut files, mut has_same_ties) = (BTreeSet::new(), true);
         for job in jobs {
             self.note_reads(&job);

@@ -122,6 +122,18 @@ impl Entries {
             .collect()
     }
 
+    /// The files of those that more than one entry with signs calls, however indirectly.
+    pub(super) fn files_of_shared_parts(&self) -> BTreeSet<String> {
+        let mut callers = vec![0; self.tasks.len()];
+        for caller in self.with_signs() {
+            let others = self.callees[caller].iter().filter(|callee| **callee != caller);
+            others.for_each(|callee| callers[*callee] += 1);
+        }
+        let is_shared = spread(callers.iter().map(|count| *count > 1).collect(), &self.callees);
+        let shared = self.tasks.iter().zip(is_shared).filter(|(_, is_shared)| *is_shared);
+        shared.flat_map(|(task, _)| task.files()).cloned().collect()
+    }
+
     /// Whether the file `name` is a part of any, as far as their outlines tell.
     pub(super) fn may_use(&self, name: &str) -> bool {
         Path::new(name)
@@ -234,16 +246,21 @@ fn configured(survey: &Survey, mut entry: Entry) -> Entry {
 }
 
 /// Marks each caller of what is marked, however indirectly.
-fn spread_to_callers(mut marked: Vec<bool>, callees: &[Vec<usize>]) -> Vec<bool> {
+fn spread_to_callers(marked: Vec<bool>, callees: &[Vec<usize>]) -> Vec<bool> {
     let mut callers = vec![Vec::new(); marked.len()];
     for (caller, own) in callees.iter().enumerate() {
         own.iter().for_each(|callee| callers[*callee].push(caller));
     }
+    spread(marked, &callers)
+}
+
+/// Marks all that `links` lead to from what is marked.
+fn spread(mut marked: Vec<bool>, links: &[Vec<usize>]) -> Vec<bool> {
     let mut pending: Vec<usize> = (0..marked.len()).filter(|position| marked[*position]).collect();
-    while let Some(callee) = pending.pop() {
-        for &caller in &callers[callee] {
-            if !std::mem::replace(&mut marked[caller], true) {
-                pending.push(caller);
+    while let Some(position) = pending.pop() {
+        for &next in &links[position] {
+            if !std::mem::replace(&mut marked[next], true) {
+                pending.push(next);
             }
         }
     }

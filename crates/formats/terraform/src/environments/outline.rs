@@ -1,5 +1,7 @@
 //! What a quick look at one file shows.
 
+use std::collections::BTreeSet;
+
 use touchpaper_core::Registry;
 use touchpaper_files::path::{base_name, folder_of};
 use touchpaper_format::{
@@ -42,7 +44,7 @@ pub(crate) fn outline(registry: &Registry, name: &str, text: &str) -> Outline {
             outline.calls.push(callee);
         }
     }
-    for path in scan::paths(text) {
+    for path in BTreeSet::from_iter(scan::paths(text)) {
         add_path(&mut outline, folder, path);
     }
     for list in [&mut outline.calls, &mut outline.words] {

@@ -44,5 +44,5 @@ fn place_of(term: &Term<'_>, word: &str) -> Option<Span> {
     if term.constant().is_some_and(|own| own == word) {
         return Some(term.span);
     }
-    term.shape.children().into_iter().find_map(|inner| place_of(inner, word))
+    term.shape.children().find_map(|inner| place_of(inner, word))
 }

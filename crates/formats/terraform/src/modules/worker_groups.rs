@@ -29,7 +29,7 @@ pub(super) fn are_in(search: &mut Search<'_, '_>, call: &Instance) -> bool {
 pub(super) fn add<'s>(search: &mut Search<'_, 's>, call: &Call<'_, 's>) {
     for name in LISTS {
         for list in call.given.get(name).into_iter().flat_map(Term::alternatives) {
-            for (index, item) in list.term.shape.children().into_iter().enumerate() {
+            for (index, item) in list.term.shape.children().enumerate() {
                 let mut existence = Existence::of(call.instance);
                 existence.conditions.extend(list.conditions.iter().cloned());
                 let own = if let Shape::Many(any) = &item.shape {

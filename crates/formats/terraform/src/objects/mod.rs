@@ -78,7 +78,7 @@ fn add(search: &mut Search<'_, '_>, instance: &Instance, name: &str) {
 fn claim_branch(whole: &Term<'_>, body: &Term<'_>) {
     body.claim();
     for branch in whole.alternatives() {
-        let inner = branch.term.shape.children().into_iter().chain(branch.term.decoded_from());
+        let inner = branch.term.shape.children().chain(branch.term.decoded_from());
         if inner.chain([&branch.term]).any(|own| own.span == body.span) {
             branch.term.claim();
         }

@@ -52,7 +52,7 @@ fn any_text(term: &Term<'_>, test: &dyn Fn(&str) -> bool) -> bool {
     match &term.shape {
         Shape::Text(parts) => test(&template::outline(parts)),
         Shape::Object(_) | Shape::Encoded(..) | Shape::Lookup(_) => false,
-        shape => shape.children().into_iter().any(|inner| any_text(inner, test)),
+        shape => shape.children().any(|inner| any_text(inner, test)),
     }
 }
 

@@ -76,10 +76,8 @@ pub(crate) fn digest_of_lookup(sources: &Sources, term: &Term<'_>) -> Option<Dig
 }
 
 fn leaves<'t, 's>(term: &'t Term<'s>) -> Vec<&'t Term<'s>> {
-    match term.shape.children() {
-        children if children.is_empty() => vec![term],
-        children => children.into_iter().flat_map(leaves).collect(),
-    }
+    let below: Vec<_> = term.shape.children().flat_map(leaves).collect();
+    if below.is_empty() { vec![term] } else { below }
 }
 
 fn names_in<'t, 's>(term: &'t Term<'s>) -> Vec<(String, &'t Term<'s>)> {

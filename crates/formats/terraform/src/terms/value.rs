@@ -19,11 +19,7 @@ pub(crate) fn digest(sources: &Sources, term: &Term<'_>) -> Digest {
 fn has_known_member(term: &Term<'_>) -> bool {
     let is_known = |member: &Term<'_>| member.constant().is_some_and(|text| !text.is_empty());
     matches!(term.shape, Shape::List(_) | Shape::Object(_))
-        && term
-            .shape
-            .children()
-            .into_iter()
-            .any(|member| is_known(member) || has_known_member(member))
+        && term.shape.children().any(|member| is_known(member) || has_known_member(member))
 }
 
 /// A string, number or boolean that nothing can replace.

@@ -1,7 +1,6 @@
 //! The files of one folder, put together as Terraform does.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use touchpaper_core::{Fault, Source, Sources, Unknown};
 use touchpaper_files::path::base_name;
 use touchpaper_syntax::hcl::{self, Attribute, Block, Expression, Form, Segment};
@@ -80,6 +79,11 @@ impl<'s> Module<'s> {
         module.files = files;
         module.index_names();
         module
+    }
+
+    /// Says that it is all the code of its folder, but for what is `unread` or in JSON.
+    pub(super) fn of_folder(self, unread: Vec<Unknown>, has_json: bool) -> Self {
+        Self { unread, has_json, is_folder: true, ..self }
     }
 
     fn index_names(&mut self) {

@@ -6,7 +6,10 @@ use touchpaper_core::{Fingerprint, Span};
 use touchpaper_syntax::hcl::Expression;
 
 use super::evaluator::Evaluator;
-use crate::value::{Node, Note, Object, Reference, Shape, Term};
+use crate::{
+    code::word,
+    value::{Node, Note, Object, Reference, Shape, Term, parts::OVERHEAD},
+};
 
 /// A map of up to this many values, indexed by an unknown, gives each as a branch.
 const MOST_CHOICES: usize = 16;
@@ -20,8 +23,13 @@ impl<'s> Evaluator<'_, 's> {
     ) -> Term<'s> {
         let mut found = base;
         for key in keys {
-            let key = self.evaluate(key);
-            found = self.index(&found, &key, span);
+            found = match word(key) {
+                Some(name) if self.afford(OVERHEAD + name.len()) => self.field(&found, name, span),
+                _ => {
+                    let key = self.evaluate(key);
+                    self.index(&found, &key, span)
+                }
+            };
             self.scope.may_have_failed |= found.may_be_missing();
         }
         self.scope.has_failed |= found.is_absent();

@@ -222,7 +222,7 @@ impl<'s> Evaluator<'_, 's> {
             let is_collection = |term: &Term<'s>| {
                 matches!(term.shape, Shape::List(_) | Shape::Object(_)) && term.is_known()
             };
-            let count = |term: &Term<'s>| term.shape.children().len();
+            let count = |term: &Term<'s>| term.shape.children().count();
             if is_collection(left) && is_collection(right) && count(left) != count(right) {
                 return Term::leaf(Shape::Boolean(false), span);
             }

@@ -1,7 +1,8 @@
 //! The state of one evaluation, and its limits.
 
-use std::{collections::HashMap, rc::Rc};
+use std::rc::Rc;
 
+use foldhash::HashMap;
 use touchpaper_core::{Budget, Fingerprint, Sources, Span, limits};
 use touchpaper_syntax::hcl::Segment;
 
@@ -116,7 +117,7 @@ impl<'m, 's> Evaluator<'m, 's> {
             hooks,
             budget,
             workspace: inputs.workspace.clone(),
-            workspace_parts: HashMap::new(),
+            workspace_parts: HashMap::default(),
             defaults: inputs.defaults,
             assigned: Object::default(),
             record: Record::default(),
@@ -125,13 +126,13 @@ impl<'m, 's> Evaluator<'m, 's> {
             calls: vec![Call::new(root, None, 0)],
             current: 0,
             sites: Vec::new(),
-            users: HashMap::new(),
-            templates: HashMap::new(),
-            entered_folders: HashMap::new(),
-            files_of_interest: HashMap::new(),
+            users: HashMap::default(),
+            templates: HashMap::default(),
+            entered_folders: HashMap::default(),
+            files_of_interest: HashMap::default(),
             chain_length: 0,
             innermost_argument: None,
-            patterns: HashMap::new(),
+            patterns: HashMap::default(),
             scope: Scope::default(),
             operation: Operation::NONE,
             largest: BASE_SIZE,
@@ -230,10 +231,10 @@ impl<'m, 's> Evaluator<'m, 's> {
 
     pub(super) fn with_names<T>(
         &mut self,
-        names: Object<'s>,
+        names: impl Into<Rc<Object<'s>>>,
         work: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        self.scope.names.push(names);
+        self.scope.names.push(names.into());
         let result = work(self);
         self.scope.names.pop();
         result

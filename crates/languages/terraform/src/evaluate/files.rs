@@ -78,7 +78,7 @@ impl<'s> Evaluator<'_, 's> {
     pub fn open_template(&mut self, file: Source<'s>) -> Result<Term<'s>, Box<Fault>> {
         let segments = hcl::parse_template(self.sources, file)?;
         self.allow_for(file.text().len());
-        let names = vec![Object::open(Fingerprint::of("variables of a template"))];
+        let names = vec![Rc::new(Object::open(Fingerprint::of("variables of a template")))];
         let scope = Scope { names, is_template: true, ..Scope::default() };
         let node = self.in_scope(scope, |this| this.join_segments(&segments, file.whole()));
         Ok(self.admit(node))
@@ -137,7 +137,8 @@ impl<'s> Evaluator<'_, 's> {
             self.check_variables(template, segments, &variables, span);
         }
         let loops = self.scope.loops.clone();
-        let scope = Scope { names: vec![variables], loops, is_template: true, ..Scope::default() };
+        let names = vec![Rc::new(variables)];
+        let scope = Scope { names, loops, is_template: true, ..Scope::default() };
         self.in_scope(scope, |this| this.template(segments, span))
     }
 

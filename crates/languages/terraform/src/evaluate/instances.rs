@@ -170,7 +170,7 @@ impl<'m, 's> Evaluator<'m, 's> {
             self.sites.push(Site {
                 block,
                 call: self.current,
-                names,
+                names: Rc::new(names),
                 inherited_conditions: instance.conditions.len() - item.conditions.len(),
                 doubt: item.doubt,
                 arguments: None,

@@ -48,11 +48,13 @@ impl<'m, 's> Evaluator<'m, 's> {
     }
 
     pub(super) fn is_attribute_of_interest(&mut self, attribute: &'m Attribute<'s>) -> bool {
-        self.remembered(attribute.span, |this| {
-            let written = attribute.span.range().start..attribute.value.span.range().end;
-            this.is_text_of_interest(attribute.span.with_range(written))
-                || this.refers_to_interest(&attribute.value)
-        })
+        self.remembered(attribute.span, |this| this.holds_interest(attribute))
+    }
+
+    fn holds_interest(&mut self, attribute: &'m Attribute<'s>) -> bool {
+        let written = attribute.span.range().start..attribute.value.span.range().end;
+        self.is_text_of_interest(attribute.span.with_range(written))
+            || self.refers_to_interest(&attribute.value)
     }
 
     /// The answer for what is declared at `place` in the present call.
@@ -71,7 +73,7 @@ impl<'m, 's> Evaluator<'m, 's> {
     }
 
     fn is_body_of_interest(&mut self, body: &'m Body<'s>) -> bool {
-        body.attributes.iter().any(|attribute| self.is_attribute_of_interest(attribute))
+        body.attributes.iter().any(|attribute| self.holds_interest(attribute))
             || body.blocks.iter().any(|inner| self.is_body_of_interest(&inner.body))
     }
 
@@ -157,13 +159,13 @@ impl<'m, 's> Evaluator<'m, 's> {
             }
             _ => false,
         };
-        is_itself || value.shape.children().into_iter().any(|own| self.is_value_of_interest(own))
+        is_itself || value.shape.children().any(|own| self.is_value_of_interest(own))
     }
 
     fn may_variable_be_of_interest(&mut self, variable: &'m Block<'s>) -> bool {
         let name = variable.labels.first().map_or("", String::as_str);
         let mut own = variable.body.attributes.iter().filter(|own| own.name != "description");
-        if self.hooks.is_of_interest(name) || own.any(|own| self.is_attribute_of_interest(own)) {
+        if self.hooks.is_of_interest(name) || own.any(|own| self.holds_interest(own)) {
             return true;
         }
         let Some(caller) = self.here().caller.clone() else {

@@ -128,8 +128,7 @@ impl<'s> Evaluator<'_, 's> {
         if !is_collection || conditions_left == 0 || !self.afford(collection.shape.own_size()) {
             return collection.clone();
         }
-        let members = collection.shape.children();
-        let test = members.into_iter().find_map(|member| match &member.shape {
+        let test = collection.shape.children().find_map(|member| match &member.shape {
             Shape::Either(test, ..) if !member.is_there_once() => Some(test.clone()),
             _ => None,
         });

@@ -1,10 +1,11 @@
 //! What an evaluator is given, and what it keeps for each call, instance and place.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet},
     rc::Rc,
 };
 
+use foldhash::HashMap;
 use touchpaper_core::{Fingerprint, Span};
 use touchpaper_syntax::hcl::{Attribute, Block};
 
@@ -73,7 +74,7 @@ pub(super) struct Site<'m, 's> {
     /// The call in which the block stands.
     pub(super) call: usize,
     /// `each` or `count`.
-    pub(super) names: Object<'s>,
+    pub(super) names: Rc<Object<'s>>,
     /// How many of the instance's conditions are those of the calls around it.
     pub(super) inherited_conditions: usize,
     /// What decides how many it stands for, if its own `count` or `for_each` is not known.
@@ -98,7 +99,7 @@ pub(super) enum Argument<'m, 's> {
 #[derive(Default)]
 pub(crate) struct Scope<'s> {
     /// The names that loops, `for_each` and `templatefile` bind, innermost last.
-    pub(super) names: Vec<Object<'s>>,
+    pub(super) names: Vec<Rc<Object<'s>>>,
     /// The partly unknown collections that loops around it go through.
     pub(super) loops: Vec<Fingerprint>,
     /// The undecided conditions that stand around it.

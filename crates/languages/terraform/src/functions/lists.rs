@@ -51,7 +51,7 @@ impl<'s> Evaluator<'_, 's> {
     }
 
     fn of_one_type(&mut self, collection: &Term<'s>) -> Term<'s> {
-        let members = self.unify(collection.shape.children().into_iter().cloned().collect());
+        let members = self.unify(collection.shape.children().cloned().collect());
         let shape = match &collection.shape {
             Shape::List(_) => Shape::List(members),
             Shape::Object(object) => {

@@ -101,7 +101,7 @@ impl<'s> Term<'s> {
             Shape::Either(test, ..) => vec![test.clone()],
             _ => Vec::new(),
         };
-        let within = self.shape.children().into_iter().flat_map(Self::conditions);
+        let within = self.shape.children().flat_map(Self::conditions);
         own.into_iter().chain(within).collect()
     }
 

@@ -140,7 +140,7 @@ impl Term<'_> {
                 Shape::Base64 { gzipped, .. } => Fingerprint::of(("base64", gzipped)),
                 Shape::Encoded(syntax, _) => Fingerprint::of(("encoded", syntax)),
             };
-            let children = self.shape.children().into_iter();
+            let children = self.shape.children();
             children.map(|child| child.fingerprint(sources)).fold(own, Fingerprint::and)
         })
     }

@@ -76,7 +76,7 @@ impl<'s> Term<'s> {
             Shape::Either(..) => false,
             _ => self.unseen.is_none(),
         };
-        is_known_itself && self.shape.children().into_iter().all(Self::is_known)
+        is_known_itself && self.shape.children().all(Self::is_known)
     }
 
     /// How a string, number or boolean prints, if all of it is known.
@@ -93,7 +93,7 @@ impl<'s> Term<'s> {
     /// this call of it has no use for.
     pub fn mark_used(&self) {
         if !self.is_used.replace(true) {
-            self.shape.children().into_iter().chain(&self.ingredients).for_each(Self::mark_used);
+            self.shape.children().chain(&self.ingredients).for_each(Self::mark_used);
         }
     }
 
@@ -105,7 +105,7 @@ impl<'s> Term<'s> {
     /// Notes that its use is known, and so is the use of all that went into it.
     pub fn claim(&self) {
         if !self.is_claimed.replace(true) {
-            self.shape.children().into_iter().chain(&self.ingredients).for_each(Self::claim);
+            self.shape.children().chain(&self.ingredients).for_each(Self::claim);
         }
     }
 

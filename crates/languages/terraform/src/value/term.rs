@@ -5,6 +5,7 @@ use std::{
     collections::BTreeMap,
     ops::Deref,
     rc::Rc,
+    slice::from_ref,
 };
 
 use touchpaper_core::{Fingerprint, Span};
@@ -155,15 +156,17 @@ impl<'s> Object<'s> {
 
 impl<'s> Shape<'s> {
     /// The terms directly within it.
-    pub fn children(&self) -> Vec<&Term<'s>> {
+    pub fn children(&self) -> impl Iterator<Item = &Term<'s>> {
+        let (mut items, mut fields, mut last) = (&[][..], Default::default(), None);
         match self {
-            Self::List(items) => items.iter().collect(),
-            Self::Object(object) => object.values().collect(),
-            Self::Either(_, then, otherwise) => vec![then, otherwise],
-            Self::Default(inner) | Self::Many(inner) | Self::Lookup(inner) => vec![inner],
-            Self::Base64 { plain, .. } | Self::Encoded(_, plain) => vec![plain],
-            _ => Vec::new(),
+            Self::List(all) => items = all,
+            Self::Object(object) => (fields, items) = (object.fields.values(), &object.unnamed),
+            Self::Either(_, then, otherwise) => (items, last) = (from_ref(then), Some(otherwise)),
+            Self::Default(inner) | Self::Many(inner) | Self::Lookup(inner) => last = Some(inner),
+            Self::Base64 { plain, .. } | Self::Encoded(_, plain) => last = Some(plain),
+            _ => {}
         }
+        fields.map(|field| &field.value).chain(items).chain(last)
     }
 
     /// Its size without its children.
@@ -174,7 +177,7 @@ impl<'s> Shape<'s> {
                 Self::Number(digits) => digits.len(),
                 Self::Either(..) => CONDITION,
                 Self::Object(object) => object.fields.keys().map(|key| key.len() + OVERHEAD).sum(),
-                other => other.children().len(),
+                other => other.children().count(),
             }
     }
 }
@@ -189,9 +192,8 @@ impl<'s> Deref for Term<'s> {
 
 impl<'s> Node<'s> {
     pub(crate) fn new(shape: Shape<'s>, span: Span, ingredients: Vec<Term<'s>>) -> Self {
-        let children = shape.children();
-        let size = children.iter().fold(shape.own_size(), |sum, at| sum.saturating_add(at.size));
-        let below = children.into_iter().chain(&ingredients).map(|child| child.depth).max();
+        let size = shape.children().fold(shape.own_size(), |sum, at| sum.saturating_add(at.size));
+        let below = shape.children().chain(&ingredients).map(|child| child.depth).max();
         let unseen = match shape {
             Shape::Unknown | Shape::Default(_) | Shape::Many(_) | Shape::Lookup(_) => {
                 Some(Fingerprint::UNTRACKED)

@@ -8,3 +8,4 @@ mod fingerprints;
 mod instances;
 mod limits;
 mod properties;
+mod sharing;

@@ -110,6 +110,10 @@ impl<'s> Hooks<'s> for Knowledge<'_, 's> {
     fn is_of_interest(&self, text: &str) -> bool {
         self.interest.is_in(text)
     }
+
+    fn compares_unknowns(&self) -> bool {
+        self.cx.options.compares_unknowns
+    }
 }
 
 fn made_of(

@@ -230,6 +230,9 @@ impl<'m, 's> Evaluator<'m, 's> {
     }
 
     fn instance_fingerprint(&mut self, instance: &Instance) -> Fingerprint {
+        if !self.hooks.compares_unknowns() {
+            return Fingerprint::of(instance.id);
+        }
         let arguments = self.arguments(instance);
         // These read what lies in the checkout, in ways that are not followed.
         let reads_files = ["archive_file", "external", "kubectl_path_documents", "sops_file"];
@@ -251,6 +254,9 @@ impl<'m, 's> Evaluator<'m, 's> {
         name: &str,
         arguments: &[&str],
     ) -> Term<'s> {
+        if !self.hooks.compares_unknowns() {
+            return Term::unknown(instance.span, Fingerprint::of((instance.id, name)));
+        }
         let mut inputs = match instance.kind {
             Kind::Module => Fingerprint::of(instance.address_hash),
             _ => self.identity(instance),

@@ -54,6 +54,12 @@ pub trait Hooks<'s> {
     fn is_of_interest(&self, _text: &str) -> bool {
         true
     }
+
+    /// Whether fingerprints will be compared with those of another evaluation. If not, they need only
+    /// tell its own unknowns apart, and no argument is evaluated for their sake.
+    fn compares_unknowns(&self) -> bool {
+        true
+    }
 }
 
 /// The language alone.

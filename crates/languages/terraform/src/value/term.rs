@@ -192,8 +192,11 @@ impl<'s> Deref for Term<'s> {
 
 impl<'s> Node<'s> {
     pub(crate) fn new(shape: Shape<'s>, span: Span, ingredients: Vec<Term<'s>>) -> Self {
-        let size = shape.children().fold(shape.own_size(), |sum, at| sum.saturating_add(at.size));
-        let below = shape.children().chain(&ingredients).map(|child| child.depth).max();
+        let (mut size, mut below) =
+            (shape.own_size(), ingredients.iter().map(|own| own.depth).max());
+        for child in shape.children() {
+            (size, below) = (size.saturating_add(child.size), below.max(Some(child.depth)));
+        }
         let unseen = match shape {
             Shape::Unknown | Shape::Default(_) | Shape::Many(_) | Shape::Lookup(_) => {
                 Some(Fingerprint::UNTRACKED)

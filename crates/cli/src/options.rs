@@ -82,7 +82,7 @@ pub(crate) struct ReadOptions {
     #[arg(long, value_name = "FILE", value_parser = text_file)]
     var_file: Vec<PathBuf>,
 
-    /// Keep to the environments with these words in their names, such as prod
+    /// Keep to the environments that have this word in their names, such as prod; or give a whole name
     #[arg(long, value_name = "NAME")]
     environment: Option<String>,
 

@@ -8,6 +8,7 @@ mod files;
 pub mod path;
 mod reader;
 mod shared;
+mod slips;
 
 pub use confined::{Confined, repository_of};
 pub use files::{EntryKind, Files, FolderEntry, read_within_limit};

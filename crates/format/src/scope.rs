@@ -18,6 +18,9 @@ pub trait Scope: Sync {
     /// How the file came to be read.
     fn naming(&self, file: &str) -> Naming;
 
+    /// Whether the caller has asked about the file. If not, it is only context.
+    fn is_selected(&self, file: &str) -> bool;
+
     /// What the configuration says of the file, in an environment.
     fn defaults(&self, file: &str, environment: Option<&str>) -> Defaults;
 }

@@ -1,6 +1,6 @@
 //! Why there is no result.
 
-use std::fmt;
+use std::{collections::BTreeSet, fmt};
 
 use touchpaper_core::{Finding, one_line};
 #[cfg(feature = "project")]
@@ -51,7 +51,8 @@ impl fmt::Display for Error {
             Self::NoNodes(_) => f.write_str("the input describes no Bottlerocket node group"),
             Self::NotAPlan => f.write_str("the input is not a plan from `terraform show -json`"),
             Self::NoSuchNode(names) => {
-                write!(f, "no node group has that name; there are: {}", list(names))
+                let names = Vec::from_iter(BTreeSet::from_iter(names).into_iter().cloned());
+                write!(f, "no node group has that name; there are: {}", list(&names))
             }
             #[cfg(feature = "project")]
             Self::Project(error) => error.fmt(f),

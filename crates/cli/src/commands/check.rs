@@ -47,7 +47,7 @@ pub(crate) struct Args {
     /// List each place that was not checked, and why
     #[arg(long)]
     show_unchecked: bool,
-    /// Fail if any place was not checked, or no file was
+    /// Fail if any place was not checked, or no node group was found
     #[arg(long)]
     deny_unchecked: bool,
     /// The file that standard input stands for

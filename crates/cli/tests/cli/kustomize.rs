@@ -369,3 +369,23 @@ fn what_else_feeds_an_application_is_not_compared() {
         );
     }
 }
+
+#[test]
+fn no_slip_in_an_overlay_hides_its_nodes() {
+    for (overlay, expected) in [
+        ("resource: [../base]\n", "k/prod/kustomization.yaml:1 kustomize-fails"),
+        ("resources [../base]\n", "k/prod/kustomization.yaml:1 kustomize-fails"),
+        ("resources: [base]\n", "k/prod/kustomization.yaml:1 kustomize-fails"),
+        ("resources: [../../base]\n", "k/prod/kustomization.yaml:1 kustomize-fails"),
+        ("resorces:\n  - ../base\n", "k/prod/kustomization.yaml:1 kustomize-fails"),
+        ("resources: [../base]\na: [\n", "k/prod/kustomization.yaml:2 syntax-error"),
+    ] {
+        let sandbox = Sandbox::with(&[
+            ("k/base/kustomization.yaml", "resources: [class.yaml]\n"),
+            ("k/base/class.yaml", CLASS),
+            ("k/dev/kustomization.yaml", "resources: [../base]\n"),
+            ("k/prod/kustomization.yaml", overlay),
+        ]);
+        assert_eq!(sandbox.findings(""), [expected], "{overlay}");
+    }
+}

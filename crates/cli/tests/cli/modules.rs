@@ -181,3 +181,66 @@ fn base64_that_is_put_into_a_text_is_checked() {
     let sandbox = Sandbox::with(&[("main.tf", &module), ("ca.pem", "no certificate")]);
     assert_eq!(sandbox.findings(""), ["main.tf:7 invalid-value"]);
 }
+
+/// Two roots with two environments each, which reach their nodes through a module that shows no signs.
+fn two_regions() -> Sandbox {
+    let root = call("a", "../middle", "mode = var.mode\n") + "variable \"mode\" {}\n";
+    let middle = call("b", "../nodes", "lockdown = var.mode\n") + "variable \"mode\" {}\n";
+    let sandbox = Sandbox::with(&[("nodes/main.tf", NODES), ("middle/main.tf", &middle)]);
+    for region in ["east", "west"] {
+        sandbox.write(&format!("{region}/main.tf"), &root);
+        sandbox.write(&format!("{region}/envs/prod.tfvars"), "mode = \"integrity\"\n");
+        sandbox.write(&format!("{region}/envs/dev.tfvars"), "mode = \"none\"\n");
+    }
+    sandbox.shell(
+        "git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm a",
+    );
+    sandbox
+}
+
+#[test]
+fn no_slip_in_a_root_hides_its_nodes() {
+    for (file, old, new, status, said) in [
+        ("east/main.tf", "variable", "locals {\nvariable", 2, "syntax-error"),
+        ("middle/main.tf", "variable", "locals {\nvariable", 2, "syntax-error"),
+        ("east/main.tf", "../middle", "../midle", 1, "no module lies at this path"),
+        ("east/main.tf", "../middle", "./middle", 1, "no module lies at this path"),
+        ("east/envs/prod.tfvars", "mode", "mod", 1, "no variable file gives this a value"),
+    ] {
+        let sandbox = two_regions();
+        sandbox.run("check --deny-unchecked").ends(0, "4 node groups");
+        sandbox.write(file, sandbox.read(file).replace(old, new));
+        sandbox.run("check --deny-unchecked").ends(1, said);
+        let ran = sandbox.run("diff --base HEAD").ends(status, "unknown");
+        assert!(!ran.stdout.contains(": nodes are replaced"), "{new}: {}", ran.stdout);
+    }
+}
+
+#[test]
+fn a_given_variable_file_goes_to_the_root_that_is_meant() {
+    let sandbox = two_regions();
+    sandbox.write("east/envs/prod.tfvars", "mode = \"on\"\n");
+    for (path, environment) in [("east", "east"), (".", "east"), ("west", "west")] {
+        let ran =
+            sandbox.run(&format!("check {path} --var-file east/envs/prod.tfvars --format json"));
+        assert_eq!(ran.json()["findings"][0]["environments"], serde_json::json!([environment]));
+    }
+    sandbox.run("check east --var-file east/envs/dev.tfvars").ends(0, "1 node group:");
+}
+
+#[test]
+fn naming_environments_removes_no_group() {
+    let sandbox = two_regions();
+    let named = |name: &str, file: &str| {
+        format!("[environments.{name}]\npath = \"east\"\nfiles = [\"east/envs/{file}.tfvars\"]\n")
+    };
+    for [first, second] in [["prod", "dev"], ["live", "trial"]] {
+        sandbox.write("touchpaper.toml", named(first, "prod") + &named(second, "dev"));
+        let nodes = sandbox.run("diff --base HEAD --format json").json()["nodes"].take();
+        let nodes = nodes.as_array().unwrap();
+        assert_eq!(nodes.len(), 4);
+        assert!(
+            nodes.iter().all(|node| node["rollout"] != "replaced" && node["changes"][0].is_null())
+        );
+    }
+}

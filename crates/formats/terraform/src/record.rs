@@ -7,7 +7,10 @@ use touchpaper_format::{Context, Description, File, recognise::may_hold_user_dat
 use touchpaper_lang_terraform::{ComputedPath, Module, Record, is_code};
 use touchpaper_syntax::template;
 
-use crate::{environments::shows_signs, search::Search};
+use crate::{
+    environments::{leads_to_ours, shows_signs},
+    search::Search,
+};
 
 /// How many levels of folders a computed path is taken to span.
 const COMPUTED_DEPTH: usize = 3;
@@ -55,12 +58,16 @@ fn report_broken(
         let is_given = cx.options.var_files.iter().any(|name| name == file.name());
         is_given || cx.is_named(file.name()) || shows_signs(cx.registry, file.text())
     };
-    let broken_code = || modules.iter().flat_map(|module| &module.broken);
-    let code = broken_code().chain(&record.broken_templates).filter(|(file, _)| matters(file));
+    let hides_ours = |file: &Source<'_>| matters(file) || leads_to_ours(cx, *file);
+    let (code, others): (Vec<_>, Vec<_>) =
+        modules.iter().flat_map(|module| &module.broken).partition(|(file, _)| hides_ours(file));
+    let templates = record.broken_templates.iter().filter(|(file, _)| matters(file));
     let values = record.broken_variable_files.iter();
     let values = values.filter(|(file, _)| matters(file) || is_ours && is_finished(file.text()));
-    diagnostics.faults.extend(code.chain(values).map(|(_, fault)| fault.clone()));
-    for (_, fault) in broken_code().filter(|(file, _)| is_ours && !matters(file)) {
+    diagnostics
+        .faults
+        .extend(code.into_iter().chain(templates).chain(values).map(|(_, fault)| fault.clone()));
+    for (_, fault) in others.into_iter().filter(|_| is_ours) {
         diagnostics.unknown(
             fault.span(),
             "this file cannot be read as Terraform, so what it declares is not known",

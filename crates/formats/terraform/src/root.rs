@@ -140,7 +140,7 @@ impl<'s> Root<'_, 's> {
             |search| {
                 let mut top_level = search.evaluator.top_level();
                 top_level.fields.extend(search.evaluator.assigned().fields.clone());
-                let deploys_ours = environments::deploys_ours(self.cx, self.entry, file);
+                let deploys_ours = environments::leads_to_ours(self.cx, file);
                 unfollowed::note_file(search, file, &top_level, deploys_ours);
                 search.evaluator.visit_all();
                 stray::add(search, &top_level, self.uses);

@@ -6,11 +6,15 @@ use touchpaper_fleet::signs::{holds_settings, mentions_bottlerocket};
 use touchpaper_lang_terraform::{Instance, Kind, Object, Term};
 use touchpaper_syntax::template;
 
-use crate::modules::source::launches_nothing;
-use crate::search::{Existence, Search};
+use crate::{
+    environments::is_slip_for_ours,
+    modules::source::launches_nothing,
+    search::{Existence, Search},
+};
 
 const MODULE: &str = "what this module makes of its arguments is not followed; check a plan instead: \
     `terraform show -json tfplan | touchpaper check -`";
+const MISSING_MODULE: &str = "no module lies at this path, so what it would make is not known";
 const CHART: &str = "this chart is not at hand; check the manifests that are made from it";
 const TERRAGRUNT: &str = "Terragrunt's inputs are not followed into their module; check a plan instead: \
     `terragrunt show -json tfplan | touchpaper check -`";
@@ -26,7 +30,11 @@ pub(crate) fn note_call(search: &mut Search<'_, '_>, call: &Instance) {
     }
     let header = Fingerprint::of((call.address(), &call.type_name, &call.version));
     let is_ours = |all: &Term<'_>| is_about_nodes(&call.type_name) || has_signs(search, all);
-    if let Some(arguments) = arguments.filter(is_ours) {
+    let caller = search.cx.sources.file_of(call.span).map_or("", |file| folder_of(file.name()));
+    if call.kind == Kind::Module && is_slip_for_ours(search.cx, caller, &call.type_name) {
+        let unknown = Unknown::new(call.source_span, MISSING_MODULE).computed_from(header);
+        search.found.diagnostics.unknowns.push(unknown);
+    } else if let Some(arguments) = arguments.filter(is_ours) {
         let existence = Existence::of(call).digest().map(|digest| digest.fingerprint());
         let inputs =
             existence.into_iter().fold(arguments.fingerprint(search.cx.sources), Fingerprint::and);

@@ -32,14 +32,17 @@ pub fn named_paths(folder: &str, text: &str) -> Vec<String> {
     let sources = Sources::default();
     let stream = yaml::parse(&sources, sources.add("", text));
     let mut names = Vec::new();
-    if stream.documents.is_empty() {
+    if stream.documents.first().is_none_or(|first| first.as_table().is_none()) {
         // It cannot be read, but what its lists hold still tells what it is for.
+        let in_brackets =
+            text.lines().filter_map(|line| line.split_once(" [")?.1.split(']').next());
         let items = text.lines().filter_map(|line| line.trim_start().strip_prefix("- "));
+        let items = items.chain(in_brackets.flat_map(|list| list.split(',')));
         names.extend(items.map(|item| path::join(folder, item.trim().trim_matches(['"', '\'']))));
     }
     for entry in stream.documents.iter().take(1).flat_map(Value::entries) {
         let key = entry.key().as_str();
-        let are_paths = LISTS_OF_PATHS.split(' ').any(|name| name.eq_ignore_ascii_case(key));
+        let are_paths = closest(key, LISTS_OF_PATHS.split(' ')).is_some();
         each_scalar(entry.value(), &mut |scalar| {
             // A generator's file may have its key before it.
             let written = text_of(scalar).rsplit('=').next().unwrap_or_default();
@@ -63,13 +66,13 @@ pub(crate) fn file_in(cx: &Context<'_>, folder: &str) -> Option<String> {
     FILE_NAMES.iter().map(|name| path::join(folder, name)).find(|name| cx.reader.is_file(name))
 }
 
-/// The file or folder that `name`, which is not there, may be a slip for.
-pub(crate) fn near_name(cx: &Context<'_>, name: &str) -> Option<String> {
-    let folder = path::folder_of(name);
-    let beside = [cx.reader.files_in(folder), cx.reader.folders_in(folder)].concat();
-    cx.spend(beside.len(), Span::NONE).ok().filter(|()| cx.reader.kind(name).is_none())?;
-    let near = closest(path::base_name(name), beside.iter().map(|other| path::base_name(other)))?;
-    Some(path::join(folder, near))
+/// The file or folder that the path `named` in `folder` may be a slip for, if it leads nowhere.
+pub(crate) fn near_name(cx: &Context<'_>, folder: &str, named: &Value<'_>) -> Option<String> {
+    let name = path::join(folder, text_of(named));
+    let around = path::folder_of(&name);
+    let beside = cx.reader.files_in(around).len() + cx.reader.folders_in(around).len();
+    cx.spend(beside, Span::NONE).ok()?;
+    cx.reader.meant_by(&name, folder)
 }
 
 pub(crate) fn is_component(kustomization: &Value<'_>) -> bool {
@@ -80,6 +83,17 @@ pub(crate) fn resources<'k, 's>(
     kustomization: &'k Value<'s>,
 ) -> impl Iterator<Item = &'k Value<'s>> {
     list(kustomization, "resources").iter().chain(list(kustomization, "bases"))
+}
+
+/// What it lists under a misspelling of those fields.
+pub(crate) fn misplaced_resources<'k, 's>(
+    kustomization: &'k Value<'s>,
+) -> impl Iterator<Item = &'k Value<'s>> {
+    let is_slip = |key: &str| {
+        closest(key, ["bases", "resources"]).is_some_and(|meant| !meant.eq_ignore_ascii_case(key))
+    };
+    let misspelt = kustomization.entries().filter(move |entry| is_slip(entry.key().as_str()));
+    misspelt.flat_map(|entry| entry.value().items())
 }
 
 /// Finds each field that kustomize does not have.

@@ -11,8 +11,8 @@ use touchpaper_syntax::{
 
 use crate::{
     accumulation::Accumulation,
-    context::{Context, Outcome, Stop, fails, unknown_path},
-    fields::{field, list, text, text_of},
+    context::{Context, Failure, Outcome, Stop, fails, unknown_path},
+    fields::{field, is_null, list, text, text_of},
     generate::Generator,
     kustomization::{self, is_component, is_remote},
     object::{Id, Object},
@@ -55,7 +55,14 @@ impl<'s> Resources<'s> {
         file: Source<'s>,
     ) -> Option<Value<'s>> {
         let stream = self.parse(all, file);
-        if stream.documents.is_empty() && !stream.faults.is_empty() {
+        let misshapen =
+            stream.documents.first().filter(|own| own.as_table().is_none() && !is_null(own));
+        if let Some(document) = misshapen {
+            let (cause, help) =
+                ("this is no mapping of fields", "put a `:` after each field's name");
+            all.failures.push(Failure { span: document.span(), cause, help });
+        }
+        if misshapen.is_some() || stream.documents.is_empty() && !stream.faults.is_empty() {
             let folder = path::folder_of(file.name());
             self.running.borrow_mut().push(folder.to_owned());
             for name in kustomization::named_paths(folder, file.text()) {
@@ -80,11 +87,13 @@ impl<'s> Resources<'s> {
         let cx = &self.cx;
         self.running.borrow_mut().push(folder.to_owned());
         all.failures.extend(kustomization::unknown_fields(kustomization));
+        for named in kustomization::misplaced_resources(kustomization) {
+            self.add_files_of(all, path::join(folder, text_of(named)), named.span());
+        }
         for named in kustomization::resources(kustomization) {
             let outcome = self.add(all, named, folder);
             if matches!(outcome, Err(Stop::Fails(_)))
-                && let Some(name) =
-                    kustomization::near_name(cx, &path::join(folder, text_of(named)))
+                && let Some(name) = kustomization::near_name(cx, folder, named)
             {
                 self.add_files_of(all, name, named.span());
             }

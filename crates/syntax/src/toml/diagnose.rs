@@ -85,7 +85,7 @@ pub(super) fn help(
             "write booleans in lower case"
         }
         (Some(key), _) if !secret && !value.contains(['=', '@']) => {
-            return format!("quote the value: `{key} = {}`", Shown(value));
+            return format!("quote the value, if it is text: `{key} = {}`", Shown(value));
         }
         _ => "quote the value",
     };

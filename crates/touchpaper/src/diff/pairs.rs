@@ -184,7 +184,11 @@ fn pair_across_renamed_environments(
     }
     let find = |new: &Node| {
         let candidates = by_name.get(&(new.name(), new.group().launcher))?;
-        let likeness = |old: &Node| common_ending(old.environment(), new.environment());
+        let likeness = |old: &Node| {
+            let [before, after] = [old, new].map(|node| node.environment().unwrap_or_default());
+            let has_same_settings = old.group().settings == new.group().settings;
+            (common_ending(before, after), common_words(before, after), has_same_settings)
+        };
         let most = candidates.iter().map(|old| likeness(old)).max()?;
         let likest: Vec<_> = candidates.iter().filter(|old| likeness(old) == most).collect();
         match likest[..] {
@@ -195,8 +199,15 @@ fn pair_across_renamed_environments(
     join_halves(pairs, find, true);
 }
 
-/// How many words the names of two environments share at their ends.
-fn common_ending(one: Option<&str>, other: Option<&str>) -> usize {
-    let [one, other] = [one, other].map(|name| name.unwrap_or_default().rsplit(['/', ' ']));
+/// How many steps the names of two environments share at their ends.
+fn common_ending(one: &str, other: &str) -> usize {
+    let [one, other] = [one, other].map(|name| name.rsplit(['/', ' ']));
     one.zip(other).take_while(|(one, other)| one == other).count()
+}
+
+/// How many words they share anywhere, as `prod` does with `envs/prod.tfvars`.
+fn common_words(one: &str, other: &str) -> usize {
+    let is_between = |letter: char| !letter.is_alphanumeric();
+    let [one, other] = [one, other].map(|name| name.split(is_between).collect::<HashSet<_>>());
+    one.intersection(&other).count()
 }

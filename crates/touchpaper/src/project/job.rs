@@ -2,11 +2,8 @@
 
 use std::sync::Arc;
 
-use touchpaper_core::{Budget, Finding, NotChecked, Sources, Stage, closest, conceal};
-use touchpaper_files::{
-    Dependencies, Reader, SharedFiles, Unreadable,
-    path::{base_name, folder_of},
-};
+use touchpaper_core::{Budget, Finding, NotChecked, Sources, Stage, conceal};
+use touchpaper_files::{Dependencies, Reader, SharedFiles, Unreadable, path::base_name};
 use touchpaper_fleet::{
     Engine, JudgedGroup, Judgement, NodeGroup, System, UserData,
     engine::{explain_unfilled, name_uses_of_lines},
@@ -202,12 +199,7 @@ fn is_worth_evaluating(cx: Context<'_>, entry: &Entry) -> bool {
                 || signs::mentions_bottlerocket(file.text())
                 || signs::mentions_settings(cx.registry, file.text())
         }
-        // It may be a slip for what lies beside it.
-        Err(Unreadable::Missing) => {
-            let folder = folder_of(name);
-            let beside = [cx.files.files_in(folder), cx.files.folders_in(folder)].concat();
-            closest(base_name(name), beside.iter().map(|other| base_name(other))).is_some()
-        }
+        Err(Unreadable::Missing) => cx.files.meant_by(name, &entry.name).is_some(),
         Err(_) => is_candidate(FORMATS, base_name(name)),
     };
     let leads_to_signs = |call: &String| {

@@ -259,6 +259,10 @@ impl Scope for JobScope<'_> {
         self.survey.members.get(file).map_or(Naming::Found, |file| file.naming)
     }
 
+    fn is_selected(&self, file: &str) -> bool {
+        self.survey.is_selected(file)
+    }
+
     fn defaults(&self, file: &str, environment: Option<&str>) -> Defaults {
         // What an environment uses as a part is held to the environment's configuration.
         let configs = &self.survey.configs;

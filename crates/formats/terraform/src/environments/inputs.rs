@@ -1,38 +1,19 @@
-//! What each environment of a root gives it, and which of its modules are worth a look.
+//! What each environment of a root gives it.
 
 use std::collections::BTreeSet;
 
-use touchpaper_core::{Budget, Source};
+use touchpaper_core::Budget;
 use touchpaper_files::path::base_name;
 use touchpaper_fleet::{EnvironmentName, signs::contains};
 use touchpaper_format::{Context, Entry};
 use touchpaper_lang_terraform::{
-    Defaults, Evaluator, Hooks, Inputs, Modules, is_code, paths, variable_files,
+    Defaults, Evaluator, Hooks, Inputs, Modules, is_code, variable_files,
 };
 
-use super::{scan, signs};
+use super::{callees::enters, owners::folders_above};
 
 /// A map with more keys than this is not taken for a list of environments.
 const MOST_WORKSPACES: usize = 64;
-
-/// Whether the local module in `folder` can bear on a node group of `entry`.
-pub(crate) fn enters(cx: Context<'_>, entry: &Entry, folder: &str) -> bool {
-    let may_launch =
-        |name: &String| cx.files.text(name).is_ok_and(|file| signs::may_launch(file.text()));
-    !entry.calls_without_signs.contains(folder)
-        || cx.files.files_in(folder).iter().filter(|name| is_code(name)).any(may_launch)
-}
-
-/// Whether Terragrunt's `file` deploys a local module that has to do with Bottlerocket.
-pub(crate) fn deploys_ours(cx: Context<'_>, entry: &Entry, file: Source<'_>) -> bool {
-    let is_ours = |name: &String| {
-        is_code(name)
-            && cx.files.text(name).is_ok_and(|own| signs::is_plainly_ours(cx.registry, own.text()))
-    };
-    let mut modules =
-        scan::sources(file.text()).filter_map(|source| paths::local_module(&entry.name, source));
-    modules.any(|folder| cx.files.files_in(&folder).iter().any(is_ours))
-}
 
 /// The environments of `entry`, of which there is at least one. The root at the top of a project
 /// has no name unless something selects one.
@@ -49,13 +30,15 @@ pub(crate) fn of<'s>(
         Inputs { variable_files: files.to_vec(), workspace: None, defaults }
     };
     let mut found = Vec::new();
-    if cx.options.var_files.is_empty() {
+    let mut given = cx.options.var_files.clone();
+    given.retain(|file| !is_for_another_root(cx, entry, file));
+    if given.is_empty() {
         let named = entry.environments.iter();
         found.extend(named.map(|own| (Some(own.name.clone()), with_files(&own.files))));
     }
     let is_selected = !found.is_empty();
     if !is_selected {
-        found.push((own_name.map(EnvironmentName::from), with_files(&cx.options.var_files)));
+        found.push((own_name.map(EnvironmentName::from), with_files(&given)));
     }
 
     let mut all = Vec::new();
@@ -86,6 +69,18 @@ pub(crate) fn of<'s>(
         all.push((name, inputs));
     }
     all
+}
+
+/// Whether the variable `file` that the caller gives lies with another root, and was not meant for `entry`.
+fn is_for_another_root(cx: Context<'_>, entry: &Entry, file: &str) -> bool {
+    let code_in = |folder: &str| cx.files.files_in(folder).into_iter().find(|name| is_code(name));
+    let Some(others) = folders_above(file).find_map(code_in) else { return false };
+    let mut own = entry.environments.iter().flat_map(|environment| &environment.files);
+    let is_asked_for = || entry.files.iter().any(|name| cx.scope.is_selected(name));
+    !entry.files.contains(&others)
+        && !own.any(|name| name == file)
+        && (cx.scope.is_selected(&others) || !is_asked_for())
+        && !entry.environments.is_empty()
 }
 
 fn names_workspace(text: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Finds what there is to evaluate: the roots of a project, and the environments of each.
 
+mod callees;
 mod entries;
 mod inputs;
 mod layers;
@@ -8,8 +9,9 @@ mod owners;
 mod scan;
 mod signs;
 
+pub(crate) use callees::{enters, is_slip_for_ours, leads_to_ours};
 pub(crate) use entries::entries;
-pub(crate) use inputs::{deploys_ours, enters, of};
+pub(crate) use inputs::of;
 pub(crate) use outline::{outline, owns};
 pub(crate) use signs::{Interest, shows_signs};
 

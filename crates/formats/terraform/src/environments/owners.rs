@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use touchpaper_core::closest;
 use touchpaper_files::path::{base_name, distance, folder_of};
 
 /// A variable file, and the variables that it sets.
@@ -53,6 +54,12 @@ impl<'p> Roots<'p> {
         file.variables.iter().copied().filter(|name| declared.contains(name)).collect()
     }
 
+    /// Whether `file` sets any variable of `root`, or would but for a slip.
+    fn is_meant_for(&self, root: &str, file: &Assignments<'p>) -> bool {
+        let declared = || self.declared.get(root).into_iter().flatten().copied();
+        file.variables.iter().any(|name| closest(name, declared()).is_some())
+    }
+
     /// The roots that `file` is for. Several of one repository may share it.
     pub(super) fn owners_of(&self, file: &Assignments<'p>) -> Vec<&'p str> {
         let is_enough = |taken: usize| 2 * taken >= file.variables.len();
@@ -65,7 +72,7 @@ impl<'p> Roots<'p> {
             Some(root) if is_enough(taken_around) || is_beside && taken_around > 0 => vec![root],
             _ => self.elsewhere(file, is_enough),
         };
-        if owners.is_empty() && taken_around > 0 {
+        if owners.is_empty() && around.is_some_and(|root| self.is_meant_for(root, file)) {
             owners.extend(around);
         }
         owners.retain(|root| !file.is_never_deployed(root));

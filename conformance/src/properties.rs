@@ -74,8 +74,9 @@ pub fn any_input_is_handled(name: &str, bytes: &[u8], decode: bool) {
         let any_release =
             lenient().target(crate::cases::target(Some("9.0.0"), None)).allow("invalid-value");
         rendered.nodes().iter().for_each(|node| output_is_stable(&any_release, node.as_toml()));
-        if let [node] = rendered.nodes() {
-            let inspection = compiler.inspect(input()).expect("what renders can be inspected");
+        // It also has the groups that are rendered only on request.
+        let inspection = compiler.inspect(input()).expect("what renders can be inspected");
+        if let ([node], [_]) = (rendered.nodes(), inspection.nodes()) {
             diff_agrees_with_the_output(&any_release, &inspection, node.as_toml());
         }
     }

@@ -203,6 +203,7 @@ fn no_slip_in_a_root_hides_its_nodes() {
     for (file, old, new, status, said) in [
         ("east/main.tf", "variable", "locals {\nvariable", 2, "syntax-error"),
         ("middle/main.tf", "variable", "locals {\nvariable", 2, "syntax-error"),
+        ("east/main.tf", "\"../middle\"", "../middle", 2, "syntax-error"),
         ("east/main.tf", "../middle", "../midle", 1, "no module lies at this path"),
         ("east/main.tf", "../middle", "./middle", 1, "no module lies at this path"),
         ("east/envs/prod.tfvars", "mode", "mod", 1, "no variable file gives this a value"),

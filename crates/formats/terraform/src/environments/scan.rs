@@ -25,11 +25,11 @@ pub(super) fn declared_variables(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The values of its `source` arguments that are plain strings.
+/// The values of its `source` arguments that are plain strings, even if they lack their quotes.
 pub(super) fn sources(text: &str) -> impl Iterator<Item = &str> {
     around(text, "source").filter_map(|(_, after)| {
         let value = after.trim_start().strip_prefix('=')?.trim_start();
-        value.strip_prefix('"')?.split(['"', '\n']).next()
+        value.trim_start_matches('"').split(['"', '\r', '\n']).next()
     })
 }
 

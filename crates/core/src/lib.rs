@@ -43,7 +43,7 @@ pub use model::{
     RegistryError, Secrecy, Section, Setting, is_made_of,
 };
 pub use node::{Compiled, Delivery, Node, Overlap};
-pub use origin::Passage;
+pub use origin::{Passage, SecretPlaces};
 pub use print::{Inline, dotted};
 pub use report::{
     Edit, Excerpt, Fault, Finding, Location, NotChecked, Rule, Severity, Shown, Stage, closest,

@@ -3,7 +3,7 @@
 //! Each is a small source of its own. Whatever text it is put into leads back to it through its
 //! pieces, however often that text is parsed and embedded again.
 
-use crate::{Fingerprint, HOLE, Piece, Source, Sources, Span, Unknown, source::Mark};
+use crate::{Fingerprint, HOLE, Piece, Source, Sources, Span, Unknown, Value, source::Mark};
 
 /// The way of a value from where it is written to where it is put into a text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -100,5 +100,36 @@ impl Sources {
                 self.conceal(passage.written);
             }
         }
+    }
+}
+
+/// The places in files at which secrets are written.
+#[derive(Default)]
+pub struct SecretPlaces(Vec<Span>);
+
+impl SecretPlaces {
+    /// All that has been concealed in `sources`.
+    pub fn of(sources: &Sources) -> Self {
+        sources.conceal_passed_secrets();
+        Self(sources.marked(Mark::Concealed))
+    }
+
+    /// Whether text from one of them was [passed](Sources::pass) into `value`, as a sensitive variable may be
+    /// into any setting.
+    pub fn reach(&self, sources: &Sources, value: &Value<'_>) -> bool {
+        let is_secret = |passage: &Passage| {
+            let written = sources.resolve(passage.written);
+            let next = self
+                .0
+                .partition_point(|own| (own.source, own.end) <= (written.source, written.start));
+            self.0
+                .get(next)
+                .is_some_and(|own| own.source == written.source && own.start < written.end)
+        };
+        let items = value.as_list().unwrap_or_default().iter();
+        let mut inner = items.chain(value.entries().map(|entry| entry.value()));
+        !self.0.is_empty()
+            && (sources.passages_in(value.span).into_iter().any(is_secret)
+                || inner.any(|own| self.reach(sources, own)))
     }
 }

@@ -143,6 +143,11 @@ impl Node {
         &self.outcome.sources
     }
 
+    /// Whether `value`, which is one of its settings, is made of something that is secret where it is written.
+    pub(crate) fn has_secret_in(&self, value: &Value<'_>) -> bool {
+        self.outcome.secrets.reach(self.sources(), value)
+    }
+
     /// The findings about it alone.
     pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.positions.iter().flat_map(|position| &self.outcome.groups[*position].1)

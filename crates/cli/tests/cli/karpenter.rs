@@ -305,3 +305,16 @@ fn the_api_group_of_the_other_object_is_refused() {
         assert_eq!(verdicts("a.yaml", &manifests, ""), ["error invalid-field"], "{manifests}");
     }
 }
+
+#[test]
+fn a_pool_that_names_no_class_is_an_error() {
+    for (reference, code) in [
+        ("nodeClassref: {name: default}", "unknown-field"),
+        ("nodeClassRef: {kind: EC2NodeClass}", "missing-value"),
+        ("expireAfter: 1h", "missing-value"),
+    ] {
+        let pool = crate::sandbox::POOL.replace("nodeClassRef: {name: default}", reference);
+        let both = format!("{}---\n{pool}", crate::sandbox::CLASS);
+        assert_eq!(crate::sandbox::verdicts("a.yaml", &both, ""), [format!("error {code}")]);
+    }
+}

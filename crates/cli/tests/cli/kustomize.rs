@@ -389,3 +389,13 @@ fn no_slip_in_an_overlay_hides_its_nodes() {
         assert_eq!(sandbox.findings(""), [expected], "{overlay}");
     }
 }
+
+#[test]
+fn a_base_whose_kustomization_is_misnamed_fails_the_build() {
+    let sandbox = Sandbox::with(&[
+        ("base/kustomisation.yaml", "resources: [class.yaml]\n"),
+        ("base/class.yaml", CLASS),
+        ("prod/kustomization.yaml", "resources: [../base]\n"),
+    ]);
+    assert_eq!(sandbox.findings(""), ["prod/kustomization.yaml:1 kustomize-fails"]);
+}

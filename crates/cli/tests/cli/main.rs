@@ -43,6 +43,7 @@ mod reach;
 mod recognition;
 mod reference;
 mod released;
+mod releases;
 mod render;
 mod repository;
 mod rollout;

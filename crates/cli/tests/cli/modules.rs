@@ -192,10 +192,7 @@ fn two_regions() -> Sandbox {
         sandbox.write(&format!("{region}/envs/prod.tfvars"), "mode = \"integrity\"\n");
         sandbox.write(&format!("{region}/envs/dev.tfvars"), "mode = \"none\"\n");
     }
-    sandbox.shell(
-        "git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm a",
-    );
-    sandbox
+    sandbox.committed()
 }
 
 #[test]
@@ -210,7 +207,7 @@ fn no_slip_in_a_root_hides_its_nodes() {
     ] {
         let sandbox = two_regions();
         sandbox.run("check --deny-unchecked").ends(0, "4 node groups");
-        sandbox.write(file, sandbox.read(file).replace(old, new));
+        sandbox.replace(file, old, new);
         sandbox.run("check --deny-unchecked").ends(1, said);
         let ran = sandbox.run("diff --base HEAD").ends(status, "unknown");
         assert!(!ran.stdout.contains(": nodes are replaced"), "{new}: {}", ran.stdout);
@@ -244,4 +241,40 @@ fn naming_environments_removes_no_group() {
             nodes.iter().all(|node| node["rollout"] != "replaced" && node["changes"][0].is_null())
         );
     }
+}
+
+const GROUPS: &str = r#"variable "token" { sensitive = true }
+variable "groups" {}
+module "eks" {
+  source  = "terraform-aws-modules/eks/aws"
+  version = "~> 21.0"
+  eks_managed_node_groups = { for name in var.groups : name => {
+    ami_type             = "BOTTLEROCKET_x86_64"
+    bootstrap_extra_args = "[settings]\nmotd = \"Hello, ${var.token}\"\n"
+  } }
+}
+"#;
+
+fn groups() -> Sandbox {
+    let values = "token = \"hunter2\"\ngroups = [\"apps\"]\n";
+    Sandbox::with(&[("main.tf", GROUPS), ("prod.tfvars", values)]).committed()
+}
+
+#[test]
+fn a_sensitive_variable_is_not_shown_in_any_setting() {
+    let sandbox = groups();
+    sandbox.replace("prod.tfvars", "hunter2", "hunter3");
+    for command in ["show", "diff --base HEAD"] {
+        for format in ["human", "json"] {
+            let shown = sandbox.run(&format!("{command} --format {format}")).stdout;
+            assert!(shown.contains("settings.motd") && !shown.contains("hunter"), "{shown}");
+        }
+    }
+}
+
+#[test]
+fn a_group_whose_key_is_no_longer_known_may_still_be_there() {
+    let sandbox = groups();
+    sandbox.replace("prod.tfvars", "groups", "group");
+    sandbox.run("diff --base HEAD").ends(1, "[\"apps\"]: it is unknown whether nodes are replaced");
 }

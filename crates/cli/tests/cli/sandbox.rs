@@ -34,13 +34,27 @@ impl Sandbox {
     pub(crate) fn monorepo() -> Self {
         let (sandbox, example) =
             (Self::with(&[]), concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/monorepo"));
-        let git = "env -i PATH=\"$PATH\" git -c user.name=Reader -c user.email=reader@example.com";
+        sandbox.shell(&format!("cp -R '{example}/.' .")).ends(0, "");
         sandbox
+            .committed()
             .shell(&format!(
                 "cp -R '{example}/.' . && {git} init -q && {git} add . && {git} commit -qm Start"
             ))
             .ends(0, "");
         sandbox
+    }
+
+    /// Makes a repository of what is there, for `diff --base HEAD`.
+    pub(crate) fn committed(self) -> Self {
+        let git = "env -i PATH=\"$PATH\" git -c user.name=Reader -c user.email=reader@example.com";
+        self.shell(&format!("{git} init -q && {git} add . && {git} commit -qm Start")).ends(0, "");
+        self
+    }
+
+    pub(crate) fn replace(&self, name: &str, old: &str, new: &str) {
+        let text = self.read(name);
+        assert!(text.contains(old), "{name} lacks {old}");
+        self.write(name, text.replace(old, new));
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {

@@ -55,7 +55,9 @@ impl<'d> Deploy<'_, 'd> {
         let ends = parts
             .filter_map(|part| Digest::of_value(self.repository.cx.sources, part))
             .reduce(Digest::and);
-        described.manifests.iter_mut().for_each(|manifest| manifest.applied_by = ends);
+        for manifest in &mut described.manifests {
+            manifest.applied_by = manifest.applied_by.into_iter().chain(ends).reduce(Digest::and);
+        }
         self.description.absorb(described);
     }
 

@@ -34,8 +34,11 @@ pub(crate) fn local_chart<'d>(
             Some((namespace, name)) => Some(namespace.join("-", &name).into()),
             None => own_name.cloned(),
         };
-    Some(Deployment {
-        values: files.collect(),
+    let values: Vec<_> = files.collect();
+    let storage = find(spec, "storageNamespace").or(deployer.find("metadata.namespace"));
+    let deployment = Deployment {
+        replaces_defaults: !values.is_empty(),
+        values,
         span: named.span(),
         environment: Some(deployer.environment(&found.folder)),
         name: find(spec, "releaseName").cloned().or(default_name),
@@ -43,7 +46,8 @@ pub(crate) fn local_chart<'d>(
         has_unknown_version: text(chart, "reconcileStrategy") == "Revision",
         chart: found.folder,
         ..Deployment::default()
-    })
+    };
+    Some(deployment.installed(repository.cx.sources, storage))
 }
 
 /// The values that a HelmRelease gives, the later ones winning.

@@ -126,6 +126,11 @@ impl<'r, 'd> Inputs<'r, 'd> {
             self.bears_on_nodes =
                 self.repository.folder(deployer.file, fixed, has_bottlerocket).is_some();
         }
+        let written = ["path", "chart"].into_iter().filter_map(|key| value.get(key)?.as_str());
+        for path in written.filter(|path| path.contains('/')) {
+            self.bears_on_nodes =
+                self.bears_on_nodes || self.repository.is_slip_for_ours(deployer.file, path);
+        }
         let items = value.as_list().unwrap_or_default().iter();
         for inner in items.chain(value.entries().map(|entry| entry.value())) {
             self.follow_paths(deployer, inner);

@@ -70,6 +70,15 @@ impl<'d> Repository<'d> {
         })
     }
 
+    /// Whether `path` may be a slip for that of a folder with Bottlerocket nodes, for a deployer in `file`.
+    pub(crate) fn is_slip_for_ours(&self, file: &str, path: &str) -> bool {
+        let meant = |top: &String| self.cx.files.meant_by(&path::join(top, path), top);
+        self.folders_above(file)
+            .iter()
+            .filter_map(meant)
+            .any(|folder| self.has_bottlerocket(&folder))
+    }
+
     /// Like [`folder`](Self::folder), for a file.
     pub(crate) fn file(&self, file: &str, path: &str) -> Option<String> {
         let mut names =

@@ -1,6 +1,6 @@
 //! How something deploys a chart, and the values that it gives.
 
-use touchpaper_core::{Data, Fault, Source, Span, Text, Unknown, Value};
+use touchpaper_core::{Data, Fault, Source, Sources, Span, Text, Unknown, Value};
 use touchpaper_files::Unreadable;
 use touchpaper_fleet::{Digest, EnvironmentName};
 use touchpaper_format::Context;
@@ -21,6 +21,10 @@ pub struct Deployment<'a> {
     pub namespace: Option<Value<'a>>,
     /// What is laid over the chart's defaults. The last wins.
     pub values: Vec<Layer<'a>>,
+    /// Whether those take the place of the chart's own `values.yaml`.
+    pub replaces_defaults: bool,
+    /// What tells its release from others, if Helm installs it. A change to that uninstalls the old one.
+    pub identity: Option<Digest>,
     /// Whether the chart gets a new version with each commit.
     pub has_unknown_version: bool,
     /// The conditions under which it is deployed at all, if they are not known.
@@ -96,7 +100,22 @@ impl<'a> Deployment<'a> {
         );
         let version = self.has_unknown_version.then_some(version);
         let (name, namespace) = (self.name.clone(), self.namespace.clone());
-        (Release { name, namespace, values, version, needs_value: None }, unreadable)
+        let lacks_defaults = self.replaces_defaults;
+        (
+            Release { name, namespace, values, lacks_defaults, version, needs_value: None },
+            unreadable,
+        )
+    }
+
+    /// The same as a release that Helm installs, and keeps a record of in the namespace `storage` or else its own.
+    #[must_use]
+    pub fn installed(self, sources: &Sources, storage: Option<&Value<'_>>) -> Self {
+        let (name, namespace) = (self.name.as_ref(), self.namespace.as_ref());
+        let or_default = |value: Option<&Value<'_>>| {
+            Digest::of_value(sources, value.unwrap_or(&"default".into()))
+        };
+        let parts = [name, namespace, storage.or(namespace)].into_iter().filter_map(or_default);
+        Self { identity: Some(Digest::of_all(parts)), ..self }
     }
 
     /// The names of its values files.

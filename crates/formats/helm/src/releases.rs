@@ -137,6 +137,7 @@ fn manifests<'a>(
         let manifest = Manifest::template(printed::prepare(cx, output));
         let mut manifest = manifest.in_environment(deployment.environment.as_ref());
         manifest.condition = deployment.condition;
+        manifest.applied_by = deployment.identity;
         manifest.keeps_last_key = true;
         if lacks_list {
             manifest.strictness = Strictness::Never;

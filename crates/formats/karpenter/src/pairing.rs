@@ -6,7 +6,7 @@ use touchpaper_core::{Fault, Shown, Text, Unknown, Value};
 use touchpaper_fleet::{Diagnostics, Digest, System};
 use touchpaper_format::{
     Context, Nearest, ObjectName, in_likest_environment,
-    manifest::{Fields, Object},
+    manifest::{Fields, Map, Object},
 };
 
 use crate::{
@@ -39,10 +39,7 @@ pub(crate) fn pair<'d>(
     for pool in pools.take_while(|_| !cx.budget.is_overrun()) {
         let Some(reference) = class_reference(pool) else {
             if has_ours && pool.value.find(REFERENCE).is_none() {
-                // The reference itself may stand one level off.
-                let mut fields = Fields::new(cx.sources);
-                fields.check_placement(pool.value, &schema::POOL);
-                diagnostics.absorb(fields.finish("", pool.value).in_environment(pool.environment));
+                diagnostics.absorb(lacks_reference(cx, pool).in_environment(pool.environment));
             }
             continue;
         };
@@ -52,6 +49,27 @@ pub(crate) fn pair<'d>(
         }
     }
     (pools_of_each, diagnostics)
+}
+
+/// Why `pool` names no class.
+fn lacks_reference(cx: Context<'_>, pool: Object<'_>) -> Diagnostics {
+    // The reference itself may stand one level off.
+    let mut fields = Fields::new(cx.sources);
+    fields.check_placement(pool.value, &schema::POOL);
+    let misplaced = fields.finish("", pool.value);
+    if !misplaced.faults.is_empty() || pool.is_patch || pool.has_gaps {
+        return misplaced;
+    }
+    let mut fields = Fields::new(cx.sources);
+    let spec = Map(pool.value.find("spec.template.spec").filter(|own| own.as_table().is_some()));
+    match spec.get("nodeClassRef") {
+        None => fields.missing(spec, "nodeClassRef"),
+        Some(reference) if reference.as_table().is_some() => {
+            fields.missing(Map(Some(reference)), "name")
+        }
+        Some(_) => {}
+    }
+    fields.finish("", pool.value)
 }
 
 /// The name of the EC2NodeClass that `pool` uses. Other clouds have other kinds of class.

@@ -78,9 +78,9 @@ impl<'s> Search<'_, 's> {
     /// Says that the manifests from the `first` on are applied by `resource`.
     pub(crate) fn note_applier(&mut self, first: usize, resource: &Instance) {
         let applier = Digest::of(self.moves.origin(resource.address()));
-        self.found.manifests[first..]
-            .iter_mut()
-            .for_each(|manifest| manifest.applied_by = Some(applier));
+        for manifest in &mut self.found.manifests[first..] {
+            manifest.applied_by = Some(manifest.applied_by.map_or(applier, |own| own.and(applier)));
+        }
     }
 
     pub(crate) fn add_manifest(&mut self, parts: Vec<Part<'s>>, existence: &Existence) {

@@ -27,7 +27,7 @@ impl<'s> Chart<'s> {
         budget.allow(STEPS_FOR_A_RELEASE);
         let work = Work::new(budget);
         let layers = self.layers(reader, &work);
-        let prepared = values::merge(&layers, &self.family, &release.values)
+        let prepared = values::merge(&layers, &self.family, release)
             .and_then(|merged| Ok((self.contexts(&layers, &merged, release)?, merged)));
         let (contexts, merged) = match prepared {
             Ok(prepared) => prepared,

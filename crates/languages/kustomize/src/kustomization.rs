@@ -66,13 +66,20 @@ pub(crate) fn file_in(cx: &Context<'_>, folder: &str) -> Option<String> {
     FILE_NAMES.iter().map(|name| path::join(folder, name)).find(|name| cx.reader.is_file(name))
 }
 
-/// The file or folder that the path `named` in `folder` may be a slip for, if it leads nowhere.
-pub(crate) fn near_name(cx: &Context<'_>, folder: &str, named: &Value<'_>) -> Option<String> {
+/// What the path `named` in `folder` may be meant for, if it leads nowhere or to a folder with no kustomization.
+pub(crate) fn meant_by(cx: &Context<'_>, folder: &str, named: &Value<'_>) -> Vec<String> {
     let name = path::join(folder, text_of(named));
     let around = path::folder_of(&name);
     let beside = cx.reader.files_in(around).len() + cx.reader.folders_in(around).len();
-    cx.spend(beside, Span::NONE).ok()?;
-    cx.reader.meant_by(&name, folder)
+    if cx.spend(beside, Span::NONE).is_err() {
+        return Vec::new();
+    }
+    if cx.reader.is_folder(&name) && file_in(cx, &name).is_none() {
+        let mut files = cx.reader.files_in(&name);
+        files.retain(|file| file.ends_with(".yaml") || file.ends_with(".yml"));
+        return files;
+    }
+    Vec::from_iter(cx.reader.meant_by(&name, folder))
 }
 
 pub(crate) fn is_component(kustomization: &Value<'_>) -> bool {

@@ -92,10 +92,10 @@ impl<'s> Resources<'s> {
         }
         for named in kustomization::resources(kustomization) {
             let outcome = self.add(all, named, folder);
-            if matches!(outcome, Err(Stop::Fails(_)))
-                && let Some(name) = kustomization::near_name(cx, folder, named)
-            {
-                self.add_files_of(all, name, named.span());
+            if matches!(outcome, Err(Stop::Fails(_))) {
+                for name in kustomization::meant_by(cx, folder, named) {
+                    self.add_files_of(all, name, named.span());
+                }
             }
             all.note_addition(cx, named, outcome);
         }

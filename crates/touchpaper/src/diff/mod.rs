@@ -103,10 +103,12 @@ impl Diff {
         let mut not_compared: Vec<_> =
             ambiguous.into_iter().map(NotCompared::for_repeated_name).collect();
 
+        let unknown_keys = pairs::UnknownKeys::among(&pairs);
         let mut nodes = Vec::with_capacity(pairs.len());
         let mut is_broken = false;
         for pair in &pairs {
-            let node = NodeDiff::of(compiler, pair, doubts.may_hide(pair));
+            let may_be_hidden = doubts.may_hide(pair) || unknown_keys.may_be(pair);
+            let node = NodeDiff::of(compiler, pair, may_be_hidden);
             not_compared.extend(NotCompared::for_unseen_user_data(pair, &node));
             if let Some(lost) = not_compared::lost_object(pair, &after) {
                 not_compared.push(lost);

@@ -1,6 +1,6 @@
 //! The difference for one node group.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 use touchpaper_core::{one_line, rules::INVALID_VALUE};
@@ -95,8 +95,13 @@ impl NodeDiff {
                 .filter(|error| error.code() != INVALID_VALUE.code())
                 .filter_map(|error| error.key()),
         );
+        let secret: HashSet<_> = pair.sides().flat_map(settings::keys_with_secrets).collect();
         let withhold = |change: Change| {
-            if is_sensitive || is_unreadable || faulty.touch(change.key()) {
+            if is_sensitive
+                || is_unreadable
+                || faulty.touch(change.key())
+                || secret.contains(change.key())
+            {
                 change.withheld()
             } else {
                 change

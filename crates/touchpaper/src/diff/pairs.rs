@@ -48,6 +48,23 @@ impl<'i> Pair<'i> {
     }
 }
 
+/// The new groups whose key is not known, as in `workers[*]`: the environment of each, and its name up to there.
+pub(super) struct UnknownKeys<'i>(HashSet<(Option<&'i str>, &'i str)>);
+
+impl<'i> UnknownKeys<'i> {
+    pub(super) fn among(pairs: &[Pair<'i>]) -> Self {
+        let start = |node: &'i Node| Some((node.environment(), node.name().split_once("[*]")?.0));
+        Self(pairs.iter().filter_map(|pair| start(pair.new?)).collect())
+    }
+
+    /// Whether the group that `pair` has lost may be one of them.
+    pub(super) fn may_be(&self, pair: &Pair<'i>) -> bool {
+        let Some(lost) = pair.old.filter(|_| pair.new.is_none()) else { return false };
+        let mut starts = lost.name().match_indices('[').map(|(at, _)| &lost.name()[..at]);
+        starts.any(|start| self.0.contains(&(lost.environment(), start)))
+    }
+}
+
 /// The groups of the old and of the new side that have something in common.
 type Sides<'i> = [Vec<&'i Node>; 2];
 

@@ -1,6 +1,8 @@
 //! The settings that differ between two sides of a node group, some of which may not be known.
 
-use touchpaper_core::{Data, HOLE, Inline, Registry, Sources, Span, Table, Value, diff};
+use touchpaper_core::{
+    Data, HOLE, Inline, Registry, Sources, Span, Table, Value, diff, shown_path,
+};
 use touchpaper_fleet::{
     Digest, JudgedGroup, Visibility,
     rollout::{Difference, Meaning},
@@ -69,6 +71,25 @@ fn compare_two(
     };
     meaning.settings = meaning.settings.max(difference);
     changes
+}
+
+/// The keys, as a change spells them, of the settings of `node` into which a secret has been put.
+pub(super) fn keys_with_secrets(node: &Node) -> Vec<String> {
+    let tables = node
+        .alternatives()
+        .flat_map(|group| [&group.settings].into_iter().chain(&group.registered));
+    let (mut pending, mut found) =
+        (Vec::from_iter(tables.map(|own| (vec!["settings"], own))), Vec::new());
+    while let Some((above, table)) = pending.pop() {
+        for entry in table.iter().filter(|entry| node.has_secret_in(entry.value())) {
+            let keys = [&above[..], &[entry.key().as_str()]].concat();
+            match entry.value().as_table() {
+                Some(inner) => pending.push((keys, inner)),
+                None => found.push(shown_path(keys)),
+            }
+        }
+    }
+    found
 }
 
 /// Whether `new` is `old` without some keys, or without the ends of some lists.

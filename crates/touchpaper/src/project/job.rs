@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use touchpaper_core::{Budget, Finding, NotChecked, Sources, Stage, conceal};
+use touchpaper_core::{Budget, Finding, NotChecked, SecretPlaces, Sources, Stage, conceal};
 use touchpaper_files::{Dependencies, Reader, SharedFiles, Unreadable, path::base_name};
 use touchpaper_fleet::{
     Engine, JudgedGroup, Judgement, NodeGroup, System, UserData,
@@ -40,6 +40,7 @@ pub(crate) struct Outcome {
     pub(crate) groups: Vec<(JudgedGroup, Vec<Finding>)>,
     /// For the places of their settings.
     pub(crate) sources: Arc<Sources>,
+    pub(crate) secrets: SecretPlaces,
     /// The environment of each Bottlerocket group.
     pub(crate) environments: Vec<Option<Arc<str>>>,
     pub(crate) findings: Vec<Finding>,
@@ -269,7 +270,7 @@ fn locate(survey: &Survey, sources: &Arc<Sources>, mut judgement: Judgement) -> 
             let own = of_groups.by_ref().take(*count).filter(|finding| is_reported(finding));
             outcome.groups.push((group, own.cloned().collect()));
         }
-        outcome.sources = sources.clone();
+        (outcome.sources, outcome.secrets) = (sources.clone(), SecretPlaces::of(sources));
     }
     findings.retain(is_reported);
     Finding::put_in_order(&mut findings);

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use touchpaper_core::{
-    Effective, EffectiveValue, Inline, InstanceType, Registry, Sources, Span, Stage, Table,
-    conceal,
+    Effective, EffectiveValue, Inline, InstanceType, Registry, Span, Stage, Table, conceal,
     defaults::{FILLED_IN_LATER, Outcome, Provenance},
 };
 use touchpaper_fleet::{JudgedGroup, Visibility};
@@ -25,7 +24,7 @@ pub(super) struct Values {
 /// The values of `node` on `instance_type`, or else on its own types.
 pub(super) fn of(registry: &Registry, node: &Node, instance_type: Option<InstanceType>) -> Values {
     let types = instance_type.map_or_else(|| instance_types::of(node.group()), |one| vec![one]);
-    let of_one = |group| of_alternative(registry, node.sources(), group, &types);
+    let of_one = |group| of_alternative(registry, node, group, &types);
     let mut values = of_one(node.group());
     for other in alternatives(node).skip(1) {
         values = common(values, of_one(other), &types);
@@ -44,14 +43,13 @@ pub(super) fn of(registry: &Registry, node: &Node, instance_type: Option<Instanc
 
 fn of_alternative(
     registry: &Registry,
-    sources: &Sources,
+    node: &Node,
     group: &JudgedGroup,
     types: &[InstanceType],
 ) -> Values {
-    let settings = group.all_settings();
+    let (settings, presenter) = (group.all_settings(), Presenter::new(node, group));
     let node =
         Effective::new(registry, &settings, group.target).on_instance(instance_types::only(types));
-    let presenter = Presenter::new(sources, group);
     let mut values = Values {
         settings: node.all().into_iter().map(|value| presenter.show(value)).collect(),
         allocatable: Allocatable::of(&node),
@@ -99,7 +97,7 @@ fn common(mut one: Values, other: Values, types: &[InstanceType]) -> Values {
 
 /// Says where each value of one group comes from, and what may be shown of it.
 struct Presenter<'g> {
-    sources: &'g Sources,
+    node: &'g Node,
     group: &'g JudgedGroup,
     /// For each key that is decided only at launch, what decides it.
     left_to_launcher: HashMap<String, String>,
@@ -108,12 +106,12 @@ struct Presenter<'g> {
 }
 
 impl<'g> Presenter<'g> {
-    fn new(sources: &'g Sources, group: &'g JudgedGroup) -> Self {
+    fn new(node: &'g Node, group: &'g JudgedGroup) -> Self {
         let left = group.left_to_launcher().into_iter();
         let left_to_launcher = left.map(|one| (one.key(), conceal(&one.reason))).collect();
         let mut registered = HashSet::new();
         group.registered.iter().for_each(|table| add_key_spans(table, &mut registered));
-        Self { sources, group, left_to_launcher, registered }
+        Self { node, group, left_to_launcher, registered }
     }
 
     fn show(&self, value: EffectiveValue<'_>) -> ShownSetting {
@@ -145,7 +143,11 @@ impl<'g> Presenter<'g> {
                 Content::Unknown(at_launch.cloned().unwrap_or_else(|| (*why).into()))
             }
             Outcome::Described(words) => Content::Unknown((*words).into()),
-            Outcome::Known(_) if value.is_secret || is_sensitive => Content::Secret,
+            Outcome::Known(known)
+                if value.is_secret || is_sensitive || self.node.has_secret_in(known) =>
+            {
+                Content::Secret
+            }
             Outcome::Known(default) if may_be_supplied => {
                 Content::Unknown(format!("{}, unless what is not seen sets it", Inline(default)))
             }
@@ -158,12 +160,12 @@ impl<'g> Presenter<'g> {
         if value.span == Span::NONE || self.registered.contains(&value.span) {
             return false;
         }
-        if let Some(text) = self.group.text.and_then(|text| self.sources.of(text)) {
-            return self.sources.resolve_into(value.span, text).is_some();
+        if let Some(text) = self.group.text.and_then(|text| self.node.sources().of(text)) {
+            return self.node.sources().resolve_into(value.span, text).is_some();
         }
         // Without TOML, the user's own settings are those whose keys the manifest spells out.
         let written =
-            self.sources.text_at(value.span).unwrap_or_default().trim_matches(['"', '\'']);
+            self.node.sources().text_at(value.span).unwrap_or_default().trim_matches(['"', '\'']);
         let before = value.key.trim_end_matches('"').strip_suffix(written);
         let has_no_launcher = self.group.delivery.by.is_none();
         has_no_launcher || before.is_some_and(|table| table.ends_with(['.', '"']))

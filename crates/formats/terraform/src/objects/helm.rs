@@ -42,9 +42,10 @@ pub(super) fn add<'s>(
         name: given.get("name").map(|name| terms::value(sources, name)),
         namespace: given.get("namespace").map(|name| terms::value(sources, name)),
         values,
-        has_unknown_version: false,
         condition: existence.digest(),
-    };
+        ..Deployment::default()
+    }
+    .installed(sources, None);
     let Some(description) = charts.deploy(&deployment) else { return false };
     search.found.absorb(description);
     // A text with branches has not been read in full, and is left to be judged where it stands.

@@ -6,6 +6,7 @@ use touchpaper_core::{Fingerprint, Unknown, Value as Input};
 
 use super::layers::{Layers, Nulls};
 use crate::{
+    Release,
     chart::{Family, Member},
     value::{Map, Value, derived, field_of},
     work::GivenUp,
@@ -29,15 +30,18 @@ pub(crate) fn unknown_values(layers: &Layers<'_>, family: &Family<'_>, unknown: 
     family.members.iter().map(open).collect()
 }
 
-/// The values of each member, with `given` over the defaults.
+/// The values of each member, with those of `release` over the defaults.
 pub(crate) fn merge(
     layers: &Layers<'_>,
     family: &Family<'_>,
-    given: &[Input<'_>],
+    release: &Release<'_>,
 ) -> Result<Merged, GivenUp> {
-    let members = &family.members[..];
-    let defaults: Result<_, _> =
-        members.iter().map(|member| layers.stack(&member.folder.defaults)).collect();
+    let (members, given) = (&family.members[..], &release.values);
+    let defaults_of = |(index, member): (usize, &Member<'_>)| match index {
+        0 if release.lacks_defaults => Ok(layers.empty_map()),
+        _ => layers.stack(&member.folder.defaults),
+    };
+    let defaults: Result<_, _> = members.iter().enumerate().map(defaults_of).collect();
     let merged = members.iter().map(|_| (layers.empty_map(), Enabled::Yes)).collect();
     let mut merger = Merger { layers, members, defaults: defaults?, merged };
     // Conditions see the defaults of every subchart, and templates only of those that are installed.

@@ -35,13 +35,7 @@ impl Sandbox {
         let (sandbox, example) =
             (Self::with(&[]), concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/monorepo"));
         sandbox.shell(&format!("cp -R '{example}/.' .")).ends(0, "");
-        sandbox
-            .committed()
-            .shell(&format!(
-                "cp -R '{example}/.' . && {git} init -q && {git} add . && {git} commit -qm Start"
-            ))
-            .ends(0, "");
-        sandbox
+        sandbox.committed()
     }
 
     /// Makes a repository of what is there, for `diff --base HEAD`.

@@ -78,11 +78,12 @@ impl<'s> Overlays<'s> {
             *unknown =
                 unknown.computed_from(unknown.fingerprint().and(Fingerprint::of(environment)));
         }
+        // Unless the build is reported as failing, what it was meant to include is checked alone.
+        let meant = build.meant_files.iter().filter(|_| !diagnostics.faults.is_empty());
+        let files: Vec<_> = build.files.iter().chain(meant).copied().collect();
         let mut description = Description::from(diagnostics);
         let patches = build.patches.iter().map(|patch| patch.source);
-        for file in
-            build.files.iter().copied().chain(patches).filter(|file| !file.name().is_empty())
-        {
+        for file in files.into_iter().chain(patches).filter(|file| !file.name().is_empty()) {
             self.cx.files.mark_judged(file.name());
         }
         for patch in build.patches.iter().filter(|patch| !patch.is_applied) {
@@ -137,7 +138,8 @@ impl<'s> Overlays<'s> {
         let has_nodes = self.has_nodes(build);
         let is_ours = std::cell::LazyCell::new(|| {
             let patches = build.patches.iter().filter(|patch| patch.is_applied);
-            let mut texts = build.files.iter().copied().chain(patches.map(|patch| patch.source));
+            let files = build.files.iter().chain(&build.meant_files).copied();
+            let mut texts = files.chain(patches.map(|patch| patch.source));
             let has_settings = |object: &Object<'_>| self.builder.is_of_interest(object.value());
             // Settings in a patch that met nothing are no part of the build.
             let has_idle_patches = build.patches.iter().any(|patch| !patch.is_applied);

@@ -58,6 +58,7 @@ pub(crate) struct Accumulation<'s> {
     /// Whether an `openapi` schema may say how to merge lists.
     pub(crate) has_schema: bool,
     pub(crate) files: Vec<Source<'s>>,
+    pub(crate) meant_files: Vec<Source<'s>>,
     pub(crate) patches: Vec<Patch<'s>>,
     pub(crate) failures: Vec<Failure>,
     pub(crate) faults: Vec<Fault>,
@@ -67,7 +68,8 @@ impl<'s> Accumulation<'s> {
     /// Adds a copy of a base.
     pub(crate) fn absorb(&mut self, cx: &Context<'s>, base: &Self, cause: Span) -> Outcome {
         let objects: usize = base.objects.iter().chain(&base.unfollowed).map(Object::weight).sum();
-        let notes = base.files.len() + base.patches.len() + base.failures.len() + base.faults.len();
+        let files = base.files.len() + base.meant_files.len();
+        let notes = files + base.patches.len() + base.failures.len() + base.faults.len();
         let others = base.unknown_parts.len() + base.configuration.weight() + base.vars.len();
         cx.spend(1 + objects + notes + others, cause)?;
         self.objects.extend_from_slice(&base.objects);
@@ -77,6 +79,7 @@ impl<'s> Accumulation<'s> {
         self.vars.extend_from_slice(&base.vars);
         self.has_schema |= base.has_schema;
         self.files.extend_from_slice(&base.files);
+        self.meant_files.extend_from_slice(&base.meant_files);
         self.patches.extend_from_slice(&base.patches);
         self.failures.extend_from_slice(&base.failures);
         self.faults.extend_from_slice(&base.faults);

@@ -33,6 +33,8 @@ pub struct Build<'s> {
     pub unknown_parts: Vec<UnknownPart>,
     /// Its kustomizations, and the files that they list as resources or configuration.
     pub files: Vec<Source<'s>>,
+    /// Those that it would have, but for what makes it fail.
+    pub meant_files: Vec<Source<'s>>,
     /// Its patches, whether or not they matched anything.
     pub patches: Vec<Patch<'s>>,
     /// Why kustomize would refuse it.
@@ -102,6 +104,7 @@ impl<'s> Builder<'s> {
             unfollowed,
             unknown_parts,
             files,
+            meant_files,
             patches,
             mut failures,
             faults,
@@ -110,7 +113,7 @@ impl<'s> Builder<'s> {
         failures.sort_unstable();
         failures.dedup();
         let objects = if self.cx().budget.is_overrun() { Vec::new() } else { objects };
-        Build { objects, unfollowed, unknown_parts, files, patches, failures, faults }
+        Build { objects, unfollowed, unknown_parts, files, meant_files, patches, failures, faults }
     }
 
     /// The YAML files at any depth of `folder` and the folders with a kustomization, from `top`.

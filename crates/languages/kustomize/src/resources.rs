@@ -47,8 +47,8 @@ impl<'s> Resources<'s> {
         Rc::default()
     }
 
-    /// The kustomization in `file`. If it cannot be read, the files that it seems to include count as
-    /// the build's, so that the caller can tell whether that matters.
+    /// The kustomization in `file`. If it cannot be read, the files that it seems to include are
+    /// noted, so that the caller can tell whether that matters.
     pub(crate) fn kustomization(
         &self,
         all: &mut Accumulation<'s>,
@@ -74,11 +74,11 @@ impl<'s> Resources<'s> {
         stream.documents.first().cloned()
     }
 
-    /// Counts the files of what a broken build seems to mean as its own, without their objects.
+    /// Notes the files of what a broken build seems to mean, without their objects.
     fn add_files_of(&self, all: &mut Accumulation<'s>, name: String, cause: Span) {
         let mut meant = Accumulation::default();
         if self.add(&mut meant, &Value::from(name).at(cause), "").is_ok() {
-            all.files.append(&mut meant.files);
+            all.meant_files.extend(meant.files.into_iter().chain(meant.meant_files));
         }
     }
 

@@ -100,9 +100,9 @@ impl<'a> Deployment<'a> {
         );
         let version = self.has_unknown_version.then_some(version);
         let (name, namespace) = (self.name.clone(), self.namespace.clone());
-        let lacks_defaults = self.replaces_defaults;
+        let replaces_defaults = self.replaces_defaults;
         (
-            Release { name, namespace, values, lacks_defaults, version, needs_value: None },
+            Release { name, namespace, values, replaces_defaults, version, needs_value: None },
             unreadable,
         )
     }

@@ -17,8 +17,8 @@ pub struct Release<'a> {
     /// The layers over the chart's defaults, of which the last wins. An unquoted number is a float,
     /// as in a values file, and a [`Data::Integer`](touchpaper_core::Data::Integer) is what `--set` gives.
     pub values: Vec<Input<'a>>,
-    /// Whether the chart's own `values.yaml` is left out.
-    pub lacks_defaults: bool,
+    /// Whether those take the place of the chart's own `values.yaml`.
+    pub replaces_defaults: bool,
     /// What takes the place of the chart's version, if whatever deploys it sets another.
     pub version: Option<Unknown>,
     /// Set this if values may be given that are not known. An empty default is then printed as an

@@ -38,7 +38,7 @@ pub(crate) fn merge(
 ) -> Result<Merged, GivenUp> {
     let (members, given) = (&family.members[..], &release.values);
     let defaults_of = |(index, member): (usize, &Member<'_>)| match index {
-        0 if release.lacks_defaults => Ok(layers.empty_map()),
+        0 if release.replaces_defaults => Ok(layers.empty_map()),
         _ => layers.stack(&member.folder.defaults),
     };
     let defaults: Result<_, _> = members.iter().enumerate().map(defaults_of).collect();
